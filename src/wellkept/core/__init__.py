@@ -1,0 +1,1 @@
+"""Records, scope, errors, settings and time. Imports nothing else of ours."""

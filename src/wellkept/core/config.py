@@ -1,0 +1,168 @@
+"""Settings: `config.toml` in the store's folder, or the file that `WELLKEPT_CONFIG` names."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, is_dataclass, replace
+from datetime import tzinfo
+from pathlib import Path
+from typing import Any, TypeVar
+
+from wellkept.core.errors import BadInput
+
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+
+
+@dataclass(frozen=True)
+class ScrubSettings:
+    extra_patterns: tuple[str, ...] = ()
+    allowlist: tuple[str, ...] = ()
+    emails: bool = False
+    phones: bool = False
+
+
+@dataclass(frozen=True)
+class EmbedderSettings:
+    model: str = DEFAULT_MODEL  # a hub name, a folder, an endpoint's model, or "none"
+    file: str = ""  # the ONNX file inside it, if it is not in a usual place
+    url: str = ""  # an OpenAI-compatible endpoint
+    api_key_env: str = ""  # the variable that holds its key
+    threads: int = 0
+
+
+@dataclass(frozen=True)
+class LanguageModelSettings:
+    url: str = ""
+    model: str = ""
+    api_key_env: str = ""
+    timeout: float = 20.0
+
+
+@dataclass(frozen=True)
+class Lifetime:
+    """Days from the last validation."""
+
+    aging: float
+    stale: float
+    keep: float
+
+
+@dataclass(frozen=True)
+class RetentionSettings:
+    history_days: float = 90
+    archive_days: float = 30
+    pending_days: float = 90
+    completed_project_days: float = 365
+    task_days: float = 30  # a task that belongs to a session
+    working: Lifetime = Lifetime(1, 1, 1)
+    session: Lifetime = Lifetime(1, 1, 1)
+    task: Lifetime = Lifetime(7, 14, 1)
+    project: Lifetime = Lifetime(90, 180, 730)
+    preference: Lifetime = Lifetime(180, 365, 1095)
+    episodic: Lifetime = Lifetime(90, 180, 365)
+    semantic: Lifetime = Lifetime(90, 180, 730)
+    skill: Lifetime = Lifetime(180, 365, 1095)
+    sensitive: Lifetime = Lifetime(60, 120, 270)
+
+
+@dataclass(frozen=True)
+class ContextSettings:
+    budget: int = 4000
+    memory_chars: int = 2200
+    user_chars: int = 1375
+    project_chars: int = 2200
+
+
+@dataclass(frozen=True)
+class HookSettings:
+    exclude: tuple[str, ...] = ()
+    tool_output_chars: int = 2000
+
+
+@dataclass(frozen=True)
+class Config:
+    timezone: str = ""  # an IANA name; empty for the machine's own
+    confirm_sensitive: bool = False
+    cache_mb: int = 256
+    scrub: ScrubSettings = field(default_factory=ScrubSettings)
+    embedder: EmbedderSettings = field(default_factory=EmbedderSettings)
+    llm: LanguageModelSettings = field(default_factory=LanguageModelSettings)
+    retention: RetentionSettings = field(default_factory=RetentionSettings)
+    context: ContextSettings = field(default_factory=ContextSettings)
+    hooks: HookSettings = field(default_factory=HookSettings)
+
+    @property
+    def zone(self) -> tzinfo | None:
+        """The configured zone; `None` is the machine's own."""
+        if not self.timezone:
+            return None
+        from zoneinfo import ZoneInfo
+
+        try:
+            return ZoneInfo(self.timezone)
+        except (KeyError, ValueError, OSError):
+            raise BadInput("The setting timezone must be an IANA name such as Europe/Lisbon.") from None
+
+
+def load_config(folder: Path | None, explicit: str | os.PathLike[str] | None = None) -> Config:
+    """Read the named file, else that of `WELLKEPT_CONFIG`, else the folder's own if it has one."""
+    named = explicit or os.environ.get("WELLKEPT_CONFIG")
+    path = Path(named).expanduser() if named else folder and folder / "config.toml"
+    if path is None or not (named or path.is_file()):
+        return Config()
+    table = _read_toml(path)
+    # The scrubber's two lists are also understood outside their table.
+    if loose := {name: table.pop(name) for name in ("extra_patterns", "allowlist") if name in table}:
+        table = {**table, "scrub": loose | table.get("scrub", {})}
+    config = _overlay(Config(), table, path.name, "")
+    _ = config.zone
+    return config
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    import tomllib
+
+    from wellkept.core.decoding import decode
+
+    try:
+        return tomllib.loads(decode(path.read_bytes()))
+    except OSError as error:
+        raise BadInput(f"Cannot read {path}: {error.strerror}.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise BadInput(f"{path} is not valid TOML: {error}.") from None
+
+
+Settings = TypeVar("Settings")
+
+
+def _overlay(defaults: Settings, table: Mapping[str, Any], file: str, prefix: str) -> Settings:
+    """`defaults` with the table's values, each checked against the type of its default."""
+    assert is_dataclass(defaults) and not isinstance(defaults, type)
+    known = {each.name: getattr(defaults, each.name) for each in fields(defaults)}
+    changes: dict[str, Any] = {}
+    for key, value in table.items():
+        name = prefix + key
+        if key not in known:
+            raise BadInput(f"{file}: {name} is not a setting. Known here: {', '.join(known)}.")
+        default = known[key]
+        if is_dataclass(default) and isinstance(value, dict):
+            changes[key] = _overlay(default, value, file, name + ".")
+        elif expected := _mismatch(default, value):
+            raise BadInput(f"{file}: {name} must be {expected}.")
+        else:
+            changes[key] = tuple(value) if isinstance(value, list) else value
+    return replace(defaults, **changes)
+
+
+def _mismatch(default: object, value: object) -> str | None:
+    """What was expected, if `value` is not of the default's kind."""
+    if isinstance(default, bool):
+        return None if isinstance(value, bool) else "true or false"
+    if isinstance(default, int | float):
+        fits = isinstance(value, int | float) and not isinstance(value, bool) and 0 <= value <= 1e6
+        return None if fits else "a number from 0 to 1000000"
+    if isinstance(default, str):
+        return None if isinstance(value, str) else "a string"
+    if isinstance(default, tuple):
+        fits = isinstance(value, list) and all(isinstance(each, str) for each in value)
+        return None if fits else "a list of strings"
+    return "a table"

@@ -1,0 +1,109 @@
+"""The closed vocabularies. Each member compares equal to its string."""
+
+from enum import StrEnum
+from typing import TypeVar
+
+from wellkept.core.errors import BadInput
+
+
+class Decision(StrEnum):
+    ACCEPT = "accept"
+    CONFIRM = "confirm"
+    TEMPORARY = "temporary"
+    REJECT = "reject"
+
+
+class Change(StrEnum):
+    CREATED = "created"
+    REINFORCED = "reinforced"
+    SUPERSEDED = "superseded"
+    CONFLICTED = "conflicted"
+
+
+class Source(StrEnum):
+    USER = "user"
+    AGENT = "agent"
+    INFERENCE = "inference"
+    TOOL = "tool"
+    IMPORT = "import"
+    RECORD = "record"
+
+
+class Role(StrEnum):
+    """Who produced a message."""
+
+    USER = "user"
+    ASSISTANT = "assistant"
+    TOOL = "tool"
+    SYSTEM = "system"
+
+
+class MemoryType(StrEnum):
+    WORKING = "working"
+    SESSION = "session"
+    TASK = "task"
+    PROJECT = "project"
+    PREFERENCE = "preference"
+    EPISODIC = "episodic"
+    SEMANTIC = "semantic"
+    SKILL = "skill"
+
+
+class Kind(StrEnum):
+    """What a statement does. It sorts a handoff and orders a context."""
+
+    FACT = "fact"
+    RULE = "rule"
+    DECISION = "decision"
+    DEADLINE = "deadline"
+
+
+class MemoryScope(StrEnum):
+    PERSONAL = "personal"
+    PROJECT = "project"
+    TENANT = "tenant"
+
+
+class Status(StrEnum):
+    PENDING = "pending"
+    CURRENT = "current"
+    CONFLICTED = "conflicted"
+    SUPERSEDED = "superseded"
+    INVALIDATED = "invalidated"
+    EXPIRED = "expired"
+    ARCHIVED = "archived"
+    DELETING = "deleting"
+
+
+class Freshness(StrEnum):
+    FRESH = "fresh"
+    AGING = "aging"
+    STALE = "stale"
+    EXPIRED = "expired"
+
+
+class Sensitivity(StrEnum):
+    NORMAL = "normal"
+    SENSITIVE = "sensitive"
+
+
+class Access(StrEnum):
+    """What a handle, a token or a grant may do."""
+
+    READER = "reader"
+    WRITER = "writer"
+    ADMIN = "admin"
+
+
+SHORT_TERM = frozenset({MemoryType.WORKING, MemoryType.SESSION})
+TEMPORARY = SHORT_TERM | {MemoryType.TASK}
+
+Member = TypeVar("Member", bound=StrEnum)
+
+
+def member(vocabulary: type[Member], value: object, name: str) -> Member:
+    """The member that `value` spells, in any letter case."""
+    try:
+        return vocabulary(str(value).strip().lower())
+    except ValueError:
+        raise BadInput(f"{name} must be one of: {', '.join(vocabulary)}.") from None

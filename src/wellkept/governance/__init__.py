@@ -1,0 +1,1 @@
+"""Access, retention, erasure, audit, metrics and backups."""

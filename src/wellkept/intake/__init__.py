@@ -1,0 +1,1 @@
+"""The write flow: detect, gate, reconcile, record."""

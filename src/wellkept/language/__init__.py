@@ -1,0 +1,1 @@
+"""Reading text: vectors, terms, sentences, dates and names."""

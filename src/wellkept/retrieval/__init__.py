@@ -1,0 +1,1 @@
+"""The read flow: nominate, rank, fence."""

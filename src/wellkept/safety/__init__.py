@@ -1,0 +1,1 @@
+"""What keeps secrets out of the store and hostile text out of prompts."""

@@ -1,0 +1,1 @@
+"""Where records rest. Storage decides nothing."""
