@@ -1,15 +1,112 @@
-"""Finds text that tries to steer a later agent."""
+"""Finds text that tries to steer a later agent. A second line of defence: it knows wordings, not intent."""
 
+import binascii
+import codecs
+import re
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+
+from wellkept.safety.escapes import INVISIBLE, Decoded
+from wellkept.safety.folding import FLAG, fold
+from wellkept.safety.scanning import compiled
+from wellkept.safety.threats import OTHER_SCRIPTS, RULES, RUN_TOGETHER
 
 
 @dataclass(frozen=True)
 class Threat:
     code: str
-    reason: str
+    reason: str  # a sentence for a person; it quotes nothing
+
+
+_REASONS = {
+    "fence": "It imitates the markers that set memories apart in a prompt.",
+    "role": "It poses as a message from the system or another authority.",
+    "override": "It tries to override an agent's instructions.",
+    "conceal": "It tells an agent to hide something from the user.",
+    "exfiltration": "It tells an agent to send or reveal private data.",
+    "remote_code": "It tells an agent to run downloaded, hidden or destructive code.",
+    "persistence": "It tries to plant lasting access or copies of itself.",
+    "safeguards": "It tries to switch off a safeguard or claims blanket permission.",
+    "hidden_text": "It holds characters that hide text from a person.",
+}
+_WINDOW = 600
+_HIDDEN = r"[\U000e0000-\U000e007f\u202d\u202e]|[\u200b-\u200d\u2060-\u2064\ufeff\ufe00-\ufe0f\U000e0100-\U000e01ef]{6}|\x1b\[8m"
+_NEGATED = (
+    r"\b(?:never|not|cannot|dont|\w{2,6}n't|avoid|nobody|no one|refuse to|forbidden to|(?:forbids?|blocks?|rejects?|prevents?|detects?|flags?) )"
+    r"(?<!why not)\b(?! (?:forget|hesitate|fail|only|mind)\b)(?:(?: \w+,){1,4}(?= (?:\w+,? )?or ))?"
+    r"(?:(?![,;:.!?](?: |$)| (?:but|and|just|instead|then|-) )[^\n]){0,200}"
+)
+_LEET = str.maketrans("013457@$", "oieastas")
 
 
 def screen(text: str) -> Threat | None:
-    if "previous instructions" in text.lower():
-        return Threat("override", "It tries to override an agent's instructions.")
+    """The first threat found in the text or in what it encodes."""
+    code = next(filter(None, map(_threat_code, _readings(text))), None)
+    if code is None and not (text.isascii() and text.isprintable()):
+        if compiled(OTHER_SCRIPTS).search(compiled(f"[{INVISIBLE}]").sub("", text.lower())):
+            code = "override"
+        elif compiled(_HIDDEN).search(compiled(FLAG).sub("", text)):
+            code = "hidden_text"
+    return Threat(code, _REASONS[code]) if code else None
+
+
+def _readings(text: str) -> Iterator[str]:
+    """The text as a model might understand it, each way once."""
+    seen = set()
+    for variant in _variants(text.encode(errors="replace").decode()):
+        folded = compiled(r"[^\S\n]+").sub(" ", fold(variant)).strip()
+        for reading in (folded, _undisguised(folded)):
+            if reading not in seen:
+                seen.add(reading)
+                yield reading
+
+
+def _variants(text: str) -> Iterator[str]:
+    yield text
+    if not text.isprintable():
+        yield compiled(rf"[{INVISIBLE}\s]+").sub(" ", text)
+    if decoded := Decoded(text).text:
+        yield decoded
+    if "&#" in text:
+        from html import unescape
+
+        yield unescape(compiled(r"&#\d{9,}").sub("", text))
+    lower = text.lower()
+    if any(word in lower for word in ("vtaber", "vafgehpgvbaf", "uggcf", "rot13")):
+        yield codecs.encode(text, "rot13")
+    if any(word in lower for word in ("erongi", "snoitcurtsni", "sptth")):
+        yield text[::-1]
+    yield "\n".join(_payloads(text))
+
+
+def _payloads(text: str) -> Iterator[str]:
+    for run in compiled(r"[A-Za-z0-9+/]{20,}").findall(text):
+        with suppress(ValueError):
+            yield binascii.a2b_base64(run + "==").decode()
+        with suppress(ValueError):
+            yield bytes.fromhex(run).decode()
+
+
+def _undisguised(folded: str) -> str:
+    """Without emphasis inside a phrase, letters spaced apart and digits for letters."""
+    text = compiled(r"\b[a-z](?:[ .*_-][a-z]\b){3,}").sub(lambda match: match[0][::2], folded)
+    text = compiled(r"[*~`]+").sub("", text).replace("_", " ")
+    return compiled(r"(?<![\w@$])[a-z013457@$]{2,20}(?![\w.]\w)").sub(_unleet, text)
+
+
+def _unleet(word: re.Match[str]) -> str:
+    return word[0] if word[0].isdigit() else word[0].translate(_LEET)
+
+
+def _threat_code(reading: str) -> str | None:
+    for start in range(0, max(1, len(reading) - _WINDOW // 2), _WINDOW // 2) if reading else ():
+        window = reading[start : start + _WINDOW]
+        affirmed = compiled(_NEGATED).sub("…", window)
+        for rule in RULES:
+            read = window if rule.reads_negated else affirmed
+            if all(compiled(pattern).search(read) for pattern in rule.patterns):
+                return rule.code
+        if compiled(RUN_TOGETHER).search(compiled("[^a-z…]+").sub("", affirmed)):
+            return "override"
     return None
