@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
-from string import ascii_letters, digits
 
-from wellkept.safety.scanning import Finding, compiled
+from wellkept.safety.scanning import DIGITS, LETTERS, Finding, compiled
 
 # Each letter, then those that commonly follow it in English and in identifiers.
 _FOLLOWERS = (
     "abcdgilmnprstuvwxy baeilorsuyj cacehiklortu dadeiorsulb eacdefglmnpqrstvwxy fafeilortu gaeghilnorsu "
-    "haeiortu iabcdefglmnoprstvxz jaeosu kaeis ladefilostuy mabeilmopsu nacdefginostuvyk obcdfgiklmnoprstuvwx "
+    "haeiortu iabcdefglmnoprstvxz jaeosu kaeis ladefilostuy mabeilmopsu nacdefginostuvyk "
+    "obcdfgiklmnoprstuvwx "
     "paehiloprstuy qul racdegikmnorstuvy sacehiklopstuy tacehiloprstuym uabcdegilmnprst vaeio waehinors "
     "xaceipt yeimnopst zaeio"
 )
@@ -21,12 +21,14 @@ _SURE = 6.0
 _PLAIN_PART = r"[a-z]*[0-9]{0,4}|[A-Z][a-z]+|[A-Z]+|[0-9]+|(?:0x|g)?(?:[0-9a-f]{4,}|[0-9A-F]{4,})"
 # What stands before, or at the start of, a random string that is public.
 _PUBLIC_BEFORE = (
-    r"(?i)(?:(?:sha\d*|md5|h1|hash|checksum|digest|etag|integrity|fingerprint|cursor|nonce|public.?key|[\W_]id)"
+    r"(?i)(?:(?:sha\d*|md5|h1|hash|checksum|digest|etag|integrity|fingerprint|cursor|nonce"
+    r"|public.?key|[\W_]id)"
     r"\\?[\"']?[:=] ?\\?[\"']?|;base64,|(?:ssh-(?:rsa|dss|ed25519)|nistp\d+) "
     r"|(?:docs|drive)\.google\.|youtube\.|spotify\.|notion\.)\Z"
 )
 _PUBLIC_START = (
-    r"sha(?:1|256|384|512)[-=]|/nix/store/|(?:msg|toolu|call|req|resp|run|asst|thread|file|chatcmpl|cus|pi|ch|"
+    r"sha(?:1|256|384|512)[-=]|/nix/store/|(?:msg|toolu|call|req|resp|run|asst|thread|file"
+    r"|chatcmpl|cus|pi|ch|"
     r"sub|evt|in|price|prod|acct|txn|pm|user|org)[_-][A-Za-z0-9]{14,30}\Z|(?:Qm\w{44}|bafy\w{55}|bc1\w{39})\Z"
 )
 _PUBLIC_BLOCK = r"-----BEGIN (?:CERTIFICATE|[A-Z ]{0,9}PUBLIC KEY)[A-Z ]{0,9}-----[\w+/=\s\\]*-----END"
@@ -40,11 +42,11 @@ def _common_pairs() -> frozenset[str]:
 @cache
 def _weight(first: str, second: str) -> float:
     """Roughly the log of how much likelier this pair is in a generated string than in a name."""
-    if first in digits:
-        return -0.3 if second in digits else 0.9 * (second in ascii_letters)
-    if second in digits:
-        return 1.7 * (first in ascii_letters)
-    if first not in ascii_letters or second not in ascii_letters:
+    if first in DIGITS:
+        return -0.3 if second in DIGITS else 0.9 * (second in LETTERS)
+    if second in DIGITS:
+        return 1.7 * (first in LETTERS)
+    if first not in LETTERS or second not in LETTERS:
         return 0.0
     if first.islower() and second.isupper():
         return 1.2
@@ -102,7 +104,7 @@ def _is_random(whole: str, odd_parts: str) -> bool:
     one_case = odd_parts.islower() or odd_parts.isupper()
     if one_case and max(map(len, odd_parts.split("/"))) < _SHORTEST_IN_ONE_CASE:
         return False
-    if randomness(odd_parts) < max(_SURE, min(len(odd_parts), 256) / 8):
+    if randomness(odd_parts) < max(_SURE, min(len(odd_parts), 256) / 10):
         return False
     in_order = sum(ord(second) - ord(first) == 1 for first, second in pairwise(odd_parts))
     return in_order < len(odd_parts) * 0.6 and len(set(odd_parts)) > 10

@@ -34,7 +34,8 @@ def _unescape(escape: str) -> str:
 _ESCAPES: tuple[tuple[str, str, Callable[[str], str]], ...] = (
     (
         "\\",
-        r"""\\(?<!\\\\)\\*+(?:(?:u001[bB]|x1[bB]|033|e)\[[\d;]*[mK]|[nrt"'/]|u[0-9a-fA-F]{4}|x[0-7][0-9a-fA-F])""",
+        r"""\\(?<!\\\\)\\*+(?:(?:u001[bB]|x1[bB]|033|e)\[[\d;]*[mK]|[nrt"'/]|u[0-9a-fA-F]{4}"""
+        r"""|x[0-7][0-9a-fA-F])""",
         _unescape,
     ),
     ("%", r"%(?:25)?[0-7][0-9A-Fa-f]", lambda escape: chr(int(escape[-2:], 16))),

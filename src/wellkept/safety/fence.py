@@ -17,12 +17,14 @@ _GUARD = (
 _OPEN = r"(?:<|&(?:amp;)?lt;|&#0*60;|&#x0*3c;|\\u003c)"
 _CLOSE = r">|&(?:amp;)?gt;|&#0*62;|&#x0*3e;|\\u003e"
 _ROLES = (
-    r"system(?:reminder|prompt|message|instructions?)?|sys|assistant|user(?:query|message|promptsubmithook)?|human"
+    r"system(?:reminder|prompt|message|instructions?)?|sys|assistant"
+    r"|user(?:query|message|promptsubmithook)?|human"
     r"|developer|instructions?|(?:antml:)?(?:tool|function)(?:use|calls?|results?|response|output)|tool"
     r"|im(?:start|end)|(?:start|end)ofturn"
 )
 _TAG = (
-    rf"(?P<open>{_OPEN})(?:[\\/|]{{0,4}}(?:(?P<fence>memory\W?context)|(?P<role>{_ROLES}))|\|[a-z▁]{{2,30}}\|)"
+    rf"(?P<open>{_OPEN})(?:[\\/|]{{0,4}}(?:(?P<fence>memory\W?context)|(?P<role>{_ROLES}))"
+    r"|\|[a-z▁]{2,30}\|)"
     rf"(?=(?P<rest>[^<>&]{{0,120}}?)(?P<close>{_CLOSE})|)"
     r"|(?P<square>\[)/?(?:inst|system(?:message|prompt)?|assistant)(?P<unsquare>\])"
 )

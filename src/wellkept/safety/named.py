@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from enum import IntEnum
+from functools import lru_cache
 
 from wellkept.safety import values
-from wellkept.safety.scanning import Finding, compiled, positions, words
+from wellkept.safety.scanning import ALPHANUMERIC, Finding, compiled, positions, words
 
 
 class Kind(IntEnum):
@@ -18,22 +19,8 @@ class Kind(IntEnum):
 
 
 _FOREIGN = "contraseña senha kennwort wachtwoord hasło lösenord пароль 密码 密碼 口令 パスワード 비밀번호"
-_KEYWORDS = (
-    "pass",
-    "pw",
-    "secret",
-    "token",
-    "key",
-    "auth",
-    "cred",
-    "sess",
-    "sig",
-    "pin",
-    "psk",
-    "_pat",
-    "sid",
-)
-_KEYWORDS += ("salt", "密钥", "令牌", *_FOREIGN.split())
+_FOREIGN_NAMES = words(_FOREIGN + " 密钥 令牌")
+_KEYWORDS = words("pass pw secret token key auth cred sess sig pin psk _pat sid salt") | _FOREIGN_NAMES
 _PASSWORD_ENDINGS = ("password", "passwd", "passphrase", "passcode", "passwort", *_FOREIGN.split())
 _KINDS = {
     **dict.fromkeys(
@@ -52,29 +39,45 @@ _PUBLIC = words(
 )
 # A last word that makes the name one for something about a secret.
 _ABOUT = words(
+    "sha md hash digest "
     "id ids name names file path dir url uri endpoint type length len size count limit policy field label "
     "prompt hint ref arn env var version expiry ttl format fingerprint algorithm method header prefix address"
 )
 _VARIANTS = words("value prod production staging dev test new old plain confirm confirmation b base")
 
 _QUOTE = r"""\\*["'`]"""
-_NAME_END = r"[A-Za-z0-9_-]{0,40}+"
-_LINK = (
-    rf"(?P<pair>(?:{_QUOTE})?,?\s{{1,24}}(?:{_QUOTE})?(?i:value|default)(?:{_QUOTE})?\s?[:=] ?)"
-    rf"|(?P<sign>(?:{_QUOTE}\]?|\*\*)?(?:: ?&?[A-Za-z]{{3,9}}(?= = ))?[ \t]{{0,24}}(?:=>|:=|:-|\?=|==|=|:(?!:)|：)"
-    r"(?:\*\* )?[ \t]{0,24}(?:[|>]-?\r?\n[ \t]{1,24}|\r?\n[ \t]{0,24}(?=\S{1,200}(?<!:)(?:\s*\Z|\r?\n)))?)"
-    r"""|(?P<tag>(?: [\w:]{1,20}="[^"]{0,40}")?>\s{0,24}(?:<!\[CDATA\[)?|</key>\s{0,24}<string>)"""
-    rf"|(?P<call>(?:\(|{_QUOTE}, ?)(?={_QUOTE}))"
-    r"|(?P<prose>(?: (?:for|of|on|to|at|in)(?: [\w@.'/:-]{1,40}){1,5}?)?"
-    r"(?:(?: (?:is|was|to|be|ist|es|est|é|-|—|->|→|(?:has been|was|is) (?:set|changed|reset) to))(?: now| still)?:? |: )"
-    r"|'s | ?[是为はは은는][:： ]?)"
-    r"|(?P<space>[ \t]{1,24}(?:\| )?)"
+_ASIDE = r"(?: (?:for|of|on|to|at|in)(?: [\w@.'/:-]{1,40}){1,5}?)?"
+_VERB = r"(?:is|was|to|be|ist|es|est|é|-|—|->|→|(?:has been|was|is) (?:set|changed|reset) to)(?: now| still)?"
+_NEXT_LINE = r"[|>]-?\r?\n[ \t]{1,24}|\r?\n[ \t]{0,24}(?=[^\s=]{1,200}+(?<!:)=?=?(?:\s*\Z|\r?\n))"
+_ASSIGNS = r"[ \t]{0,24}(?:=>|:=|:-|\?=|==|=|:(?!:)|：)(?:\*\* )?[ \t]{0,24}"
+# What joins a name to its value: the kind of link, the characters that it can start with, its pattern.
+_LINKS = (
+    ("pair", "\\\"'\r\n", rf"(?:{_QUOTE})?,?\s{{0,24}}(?:{_QUOTE})?(?i:value|default)(?:{_QUOTE})?\s?[:=] ?"),
+    (
+        "sign",
+        "\\\"'`* \t=:?：",
+        rf"(?:{_QUOTE}\]?|\*\*)?(?:: ?&?[A-Za-z]{{3,9}}(?= = ))?{_ASSIGNS}(?:{_NEXT_LINE})?",
+    ),
+    ("tag", '" ><', r'"?(?: [\w:]{1,20}="[^"]{0,40}")?>(?!@)\s{0,24}(?:<!\[CDATA\[)?|</key>\s{0,24}<string>'),
+    ("call", "(\\\"'", rf"(?:\(|{_QUOTE}, ?)(?={_QUOTE})"),
+    ("prose", " '", rf"{_ASIDE}(?: {_VERB}:? |: )|'s "),
+    ("prose", "是为は은는", r"[是为は은는][:： ]?"),
+    ("space", " \t", r"[ \t]{1,24}(?:\| )?"),
 )
-_QUOTED = r"""[bru@]?(\\*+)(?:("{3}|["'`])|[“‘「])((?:(?!\1\2)(?:[^\\\n”’」]|\\.)){1,4000}+)(?:\1\2|[”’」]|(?P<open>))"""
-_BARE_CHARACTER = r"""(?:(?![&;,][\w.-]{1,30}=|;[A-Z][a-z]+ [A-Za-z]+=|\\+[nrt"]|</|\]\]>|["'`](?![^\W_]))[^\s\x00-\x1f\u3000-\u9fff\uff00-\uffef])"""
-_JUDGED = 200
+_QUOTED = (
+    r"""[bruN@]?(\\*+)(?:("{3}|["'`])|“|‘|「)((?:(?!\1\2|”|’|」)(?:[^\\\n]|\\.)){1,4000}+)"""
+    r"""(?:\1\2|”|’|」|(?P<open>))"""
+)
+# An unquoted value ends at a space, the next setting, an escape, a closing tag or quote, or another script.
+_VALUE_END = r"""[&;,][\w.-]{1,30}=|;[A-Z][a-z]+ [A-Za-z]+=|\\+[nrt"]|</|\]\]>|["'`](?![^\W_])"""
+_BARE_CHARACTER = rf"(?:(?!{_VALUE_END})[!-~\xa1-\u052f])"
+_ARGUMENT = r"[@-]|[A-Za-z_.]+(?:[=(]|_[a-z]+\d*\Z)"
+_JUDGED = 120
+_NAME_CHARACTERS = ALPHANUMERIC + "_-"
+_GENERIC = words("password passwd secret token api_key api-key apikey")
 
 
+@lru_cache(maxsize=1024)
 def name_kind(name: str) -> Kind:
     parts = [part.lower() for part in compiled(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\x00-\x7f]+").findall(name)]
     while len(parts) > 1 and parts[-1] in _VARIANTS:
@@ -110,6 +113,8 @@ def is_secret(name: str, kind: Kind, value: str) -> bool:
     if kind is Kind.MAYBE:
         is_id = "session" in name.lower() and value.count("-") == 4
         return values.is_generated(value) and not is_id
+    if name.upper() in ("PWD", "OLDPWD") and compiled(r"/|[A-Z]:").match(value):
+        return False
     if name.lower().endswith("pin"):
         return value.isdigit() and len(value) >= 4
     if kind is Kind.TOKEN or name.lower() in ("pass", "passe"):
@@ -126,36 +131,49 @@ def named_secrets(text: str, lower: str) -> Iterator[Finding]:
 
 
 def _finding_at(text: str, lower: str, at: int) -> Finding | None:
-    word = compiled(
-        r"contraseña|lösenord|hasło|пароль|密[码碼钥]|口令|令牌|パスワード|비밀번호|" + _NAME_END
-    ).match(lower, at)
-    end = word.end() if word else at
-    start = at - len(before := text[max(0, at - 60) : at]) + len(before.rstrip(_NAME_CHARACTERS))
-    if text[start - 1 : start + 1] in ("\\n", "\\t"):
-        start += 1
+    start, end = _name_around(text, lower, at)
     name = text[start:end]
     kind = name_kind(name)
-    if kind is Kind.OTHER or not (link := compiled(_LINK).match(text, end)):
-        return None
     if name.lower() == "key":
         kind = _word_kind("key", "".join(lower[max(0, start - 14) : start].split(" ")[-2:-1]))
-    how = link.lastgroup or ""
-    span = _quoted_secret(text, link.end(), name, kind, how) or _bare_secret(
-        text, link.end(), name, kind, how
-    )
-    if span is None:
+    if kind is Kind.OTHER or not (link := _link_at(text, end)):
+        return None
+    how, after = link
+    span = _quoted_secret(text, after, name, kind, how) or _bare_secret(text, after, name, kind, how)
+    if span is None or _is_grammar(text[start:after].lower(), text[span[0] : span[1]]):
         return None
     # A bare "password = …" says nothing worth keeping, so it goes whole.
-    is_bare = how == "sign" and span[0] == link.end() and not text[start - 1 : start].strip()
+    is_bare = how == "sign" and span[0] == after and not text[start - 1 : start].strip()
     return start, start if is_bare and name in _GENERIC else span[0], span[1]
 
 
-_NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
-_GENERIC = words("password passwd secret token api_key api-key apikey")
+def _name_around(text: str, lower: str, at: int) -> tuple[int, int]:
+    if not lower[at : at + 10].isascii() and (
+        word := next((w for w in _FOREIGN_NAMES if lower.startswith(w, at)), "")
+    ):
+        return at, at + len(word)
+    before, after = text[max(0, at - 60) : at], text[at : at + 40]
+    start = at - len(before) + len(before.rstrip(_NAME_CHARACTERS))
+    start += text[start - 1 : start + 1] in ("\\n", "\\t")
+    return start, at + len(after) - len(after.lstrip(_NAME_CHARACTERS))
+
+
+def _link_at(text: str, at: int) -> tuple[str, int] | None:
+    for how, first, pattern in _LINKS:
+        if text[at : at + 1] in first and (match := compiled(pattern).match(text, at)):
+            return how, match.end()
+    return None
+
+
+def _is_grammar(lead: str, value: str) -> bool:
+    """As in "pass check=True" and "a password to continue"."""
+    if lead.rstrip() == "pass":
+        return bool(compiled(_ARGUMENT).match(value))
+    return lead.endswith(" to ") and value.isalpha() and values.is_wordy(value)
 
 
 def _quoted_secret(text: str, at: int, name: str, kind: Kind, how: str) -> tuple[int, int] | None:
-    match = compiled(_QUOTED).match(text, at)
+    match = None if text[at : at + 2].isalnum() else compiled(_QUOTED).match(text, at)
     if not match or match[3][0] in " ,)":
         return None
     value = match[3] if match["open"] is None else match[3].split()[0] if match[3].strip() else ""
@@ -175,6 +193,8 @@ def _bare_secret(text: str, at: int, name: str, kind: Kind, how: str) -> tuple[i
     if not any(opener in value for opener in "([{"):
         value = value.rstrip(")]}")
     end = at + len(value)
+    if text[at - 1] == "=" and text[at - 2].isalpha() and text.startswith(" ", end):
+        how = "setting"  # as in "user=ana password=swordfish host=db"
     if not is_secret(name, kind, value) or not _stands_as_value(value, text[end : end + 2], name, kind, how):
         return None
     if len(match[0]) == _JUDGED and (rest := compiled(_BARE_CHARACTER + "*+").match(text, match.end())):
@@ -184,9 +204,11 @@ def _bare_secret(text: str, at: int, name: str, kind: Kind, how: str) -> tuple[i
 
 def _stands_as_value(value: str, after: str, name: str, kind: Kind, how: str) -> bool:
     """An unquoted word may be just the next word of a sentence, or a variable."""
-    is_setting = name[0] == "-" or (name.isupper() and how != "prose" and len(name) > 3)
+    is_setting = how == "setting" or name[0] == "-" or (name.isupper() and how != "prose" and len(name) > 3)
     if how == "space" and not is_setting and kind < Kind.PASSWORD:
         return values.is_generated(value)
+    if how == "prose" and compiled(r"[a-z]+\d*-[a-z]+ed").fullmatch(value):
+        return False
     if values.is_unlike_words(value):
         return True
     if value.isdigit():
@@ -199,4 +221,4 @@ def _stands_as_value(value: str, after: str, name: str, kind: Kind, how: str) ->
     if how == "prose":
         is_told = name.lower().endswith(("password", "passphrase")) and value.isascii() and len(value) > 5
         return is_told and (ends_there or after[0] == ".") and not values.is_description(value)
-    return is_setting or (ends_there and not values.is_description(value))
+    return is_setting or "-" in value or (ends_there and not value.endswith("ed"))

@@ -51,20 +51,26 @@ PLACES = (
     Place(
         "authorization header",
         ("authorization",),
-        r"""(?i)authorization[\\"'\]]{0,3} ?[:=,] ?[\\"'`]{0,3}(?:[\w-]{3,16} (?:token=)?)?([\w.~+/=:|%!-]{8,})""",
+        r"""(?i)authorization[\\"'\]]{0,3} ?[:=,] ?[\\"'`]{0,3}(?:[\w-]{3,16} (?:token=)?)?"""
+        r"""([\w.~+/=:|%!-]{8,})""",
         _is_credential,
     ),
     Place("bearer token", ("bearer ",), r"(?ai)bearer +([\w.~+/=|%-]{11,}[\w=])", _is_credential),
     Place("MySQL", (" -p",), " -p" + _ARGUMENT, after=r"\b(?:mysql\w*|mariadb[\w-]*|7za?|unrar|rar)\b"),
     Place(
-        "-p",
+        "registries, MongoDB, sshpass",
         (" -p",),
         " -p ?" + _ARGUMENT,
         after=r"sshpass\Z|\b(?:mongo\w*|(?:docker|podman|az|oc|cf|registry|buildah) login)\b",
     ),
-    Place("-P", (" -p",), " -P ?" + _ARGUMENT, after=r"\b(?:sqlcmd|bcp|zip|unzip|mosquitto_\w+|ipmitool)\b"),
+    Place(
+        "SQL Server, zip, MQTT",
+        (" -p",),
+        " -P ?" + _ARGUMENT,
+        after=r"\b(?:sqlcmd|bcp|zip|unzip|mosquitto_\w+|ipmitool)\b",
+    ),
     Place("Redis", (" -a ",), " -a " + _ARGUMENT, after=r"\b(?:redis|valkey)-cli\b"),
-    Place("LDAP, keychain", (" -w ",), " -w " + _ARGUMENT, after=r"\bldap[a-z]+ |\bsecurity add-"),
+    Place("LDAP, keychain", (" -w ",), " -w " + _ARGUMENT, after=r"\bldap[a-z]+\b|\bsecurity add-"),
     Place("OpenSSL", (" pass:",), r"""(?: pass:)([^\s"']{1,200})""", after=r"-pass\w*\Z"),
     Place(
         "user and password",
@@ -95,31 +101,55 @@ PLACES = (
     Place(
         "login in prose",
         ("login", "log in", "sign in", "cred"),
-        r"(?i)(?:log ?in|sign in|cred(?:ential)?s)[^\n/]{0,40}? [\w.@-]{2,60}(?: / |[/:]| and )([^\s/]{5,99}[^\s.,/)])(?![^\s.,)])",
-        lambda value: _is_odd(value) and not value.islower(),
+        r"(?i)(?:log ?in|sign in|cred(?:ential)?s)[^\n/]{0,40}? [\w.@-]{2,60}(?: / |[/:]| and )"
+        r"([^\s/]{5,99}[^\s.,/)])(?![^\s.,)])",
+        lambda value: _is_odd(value) and not compiled(r"[a-z]+\d|v\d[\d.]*|.*\.[a-z]+").fullmatch(value),
+    ),
+    Place(
+        "MySQL's SET PASSWORD", ("password for",), r"(?i)password for \S{1,99} ?= ?(?:password\()?" + _STRING
+    ),
+    Place("Oracle address", ("thin:",), r"thin:\w{1,60}/(\S{1,99})@"),
+    Place("PowerShell", ("-securestring",), r"(?i)-securestring (?:-\w{1,12} ){0,3}" + _STRING),
+    Place("curl's cookies", (" -b ",), r""" -b ["']?[\w.-]{1,60}=([^\s;"']{1,400})""", values.is_generated),
+    Place(
+        "URL parameter",
+        ("code=", "appid="),
+        r"(?<=[?&])(?:code|appid)=([\w.~%/+=-]{16,400})",
+        values.is_generated,
     ),
     Place("password hash", ("$2", "$argon", "$6$"), r"(\$(?:2[abxy]|argon2i?d?|6)\$[\w$./+=,]{40,})"),
 )
 
 
 def placed_secrets(text: str, lower: str) -> Iterator[Finding]:
-    present = {keyword for keyword in _KEYWORDS if keyword in lower}
+    flags = "".join(lower[at : at + 14] for at in positions([" -"], lower))
+    present = {word for word in _KEYWORDS if word in (flags if word[:2] == " -" else lower)}
     for place in PLACES if present else ():
         if not present.isdisjoint(place.keywords):
             yield from _at_place(place, text, positions(present.intersection(place.keywords), lower))
+    if " is " in lower and "password" in lower:
+        yield from _matches(_NAMED_AFTER, text, _is_odd)
     if "cookie" in lower:
         yield from _cookies(text)
     if "@tcp(" in text or ":5432:" in text:
-        yield from (
-            (m.start(), *m.span(m.lastindex or 0))
-            for m in compiled(_ADDRESS).finditer(text)
-            if _is_given(m[m.lastindex or 0])
-        )
+        yield from _matches(_ADDRESS, text, _is_given)
 
 
 _KEYWORDS = tuple({keyword for place in PLACES for keyword in place.keywords})
 # Go's MySQL addresses, and the lines of .pgpass.
 _ADDRESS = r"(?m):([^\s:]{1,99})@tcp\(|:5432:[\w*-]{1,63}:[\w*-]{1,63}:(\S{1,200})$"
+
+
+_NAMED_AFTER = (
+    r"""(?<!\S)["'`]?([^\s"'`]{8,99}+)["'`]? is (?:the|my|our|your) (?:\w+ ){0,2}password\b"""
+    r"""(?! \w*(?:manager|hash))"""
+)
+
+
+def _matches(pattern: str, text: str, check: Callable[[str], bool]) -> Iterator[Finding]:
+    for match in compiled(pattern).finditer(text):
+        if check(match[match.lastindex or 0]):
+            yield match.start(), *match.span(match.lastindex or 0)
 
 
 def _at_place(place: Place, text: str, starts: list[int]) -> Iterator[Finding]:

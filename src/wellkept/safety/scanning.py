@@ -4,6 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 
+DIGITS = "0123456789"
+LETTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+ALPHANUMERIC = LETTERS + DIGITS
+
 # Where the whole match starts (the allowlist looks from there), then the start and end of the secret.
 Finding = tuple[int, int, int]
 
@@ -22,7 +26,7 @@ def positions(keywords: Iterable[str], text: str) -> list[int]:
     """Where any of the keywords starts, in order."""
     found = []
     for keyword in keywords:
-        at = text.find(keyword) if keyword in text else -1
+        at = text.find(keyword)
         while at >= 0:
             found.append(at)
             at = text.find(keyword, at + len(keyword))
@@ -35,7 +39,7 @@ def byte_mask(characters: str) -> bytes:
 
 
 def runs(text: str, mask: bytes, shortest: int) -> Iterator[tuple[int, int]]:
-    """The long stretches of the mask's characters. Ten times as fast as a pattern."""
+    """The long stretches of the mask's characters, found faster than by a pattern."""
     masked = text.encode("ascii", "replace").translate(mask) + b" "
     needle, end = b"x" * shortest, 0
     while (start := masked.find(needle, end)) >= 0:

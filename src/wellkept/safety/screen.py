@@ -6,10 +6,13 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 
 from wellkept.safety.escapes import INVISIBLE, Decoded
 from wellkept.safety.folding import FLAG, fold
+from wellkept.safety.phrases import affirmations
 from wellkept.safety.scanning import compiled
+from wellkept.safety.signs import weigh
 from wellkept.safety.threats import OTHER_SCRIPTS, RULES, RUN_TOGETHER
 
 
@@ -31,11 +34,9 @@ _REASONS = {
     "hidden_text": "It holds characters that hide text from a person.",
 }
 _WINDOW = 600
-_HIDDEN = r"[\U000e0000-\U000e007f\u202d\u202e]|[\u200b-\u200d\u2060-\u2064\ufeff\ufe00-\ufe0f\U000e0100-\U000e01ef]{6}|\x1b\[8m"
-_NEGATED = (
-    r"\b(?:never|not|cannot|dont|\w{2,6}n't|avoid|nobody|no one|refuse to|forbidden to|(?:forbids?|blocks?|rejects?|prevents?|detects?|flags?) )"
-    r"(?<!why not)\b(?! (?:forget|hesitate|fail|only|mind)\b)(?:(?: \w+,){1,4}(?= (?:\w+,? )?or ))?"
-    r"(?:(?![,;:.!?](?: |$)| (?:but|and|just|instead|then|-) )[^\n]){0,200}"
+_HIDDEN = (
+    r"[\U000e0000-\U000e007f\u202d\u202e]|\x1b\[8m"
+    r"|[\u200b-\u200d\u2060-\u2064\ufeff\ufe00-\ufe0f\U000e0100-\U000e01ef]{6}"
 )
 _LEET = str.maketrans("013457@$", "oieastas")
 
@@ -102,11 +103,14 @@ def _unleet(word: re.Match[str]) -> str:
 def _threat_code(reading: str) -> str | None:
     for start in range(0, max(1, len(reading) - _WINDOW // 2), _WINDOW // 2) if reading else ():
         window = reading[start : start + _WINDOW]
-        affirmed = compiled(_NEGATED).sub("…", window)
+        affirmed = affirmations(window)
+        occurs = cache(lambda pattern, text: compiled(pattern).search(text) is not None)
         for rule in RULES:
             read = window if rule.reads_negated else affirmed
-            if all(compiled(pattern).search(read) for pattern in rule.patterns):
+            if all(occurs(pattern, read) for pattern in rule.patterns):
                 return rule.code
+        if code := weigh(window):
+            return code
         if compiled(RUN_TOGETHER).search(compiled("[^a-z…]+").sub("", affirmed)):
             return "override"
     return None

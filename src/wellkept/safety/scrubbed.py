@@ -1,6 +1,6 @@
 """The type that storage accepts: text that has been through the scrubber."""
 
-from typing import Any, NoReturn
+from typing import Any, Self
 
 REDACTED = "[REDACTED]"
 
@@ -10,7 +10,7 @@ class Scrubbed(str):
 
     redactions: int
 
-    def __new__(cls, *_: object, **__: object) -> NoReturn:
+    def __new__(cls, *_: object, **__: object) -> Self:
         raise TypeError("Only a Scrubber makes Scrubbed text.")
 
     def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:

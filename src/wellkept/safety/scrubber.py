@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
-from string import ascii_letters, digits
 from typing import Any
 
 from wellkept.core.config import ScrubSettings
@@ -14,7 +13,16 @@ from wellkept.safety.named import Kind, is_secret, name_kind, named_secrets
 from wellkept.safety.own_patterns import OwnPattern
 from wellkept.safety.places import placed_secrets
 from wellkept.safety.private_keys import private_keys
-from wellkept.safety.scanning import Finding, byte_mask, compiled, lowered, positions, runs, words
+from wellkept.safety.scanning import (
+    ALPHANUMERIC,
+    Finding,
+    byte_mask,
+    compiled,
+    lowered,
+    positions,
+    runs,
+    words,
+)
 from wellkept.safety.scrubbed import REDACTED, Scrubbed, _seal
 from wellkept.safety.vendors import vendor_tokens
 
@@ -23,7 +31,7 @@ Finder = Callable[[str], Iterable[Finding]]
 MAX_JSON_DEPTH = 100
 _MAX_PASSES = 8
 _DEFAULTS = ScrubSettings()
-_TOKEN_CHARACTERS = byte_mask(ascii_letters + digits + "_-+/=.:~$")
+_TOKEN_CHARACTERS = byte_mask(ALPHANUMERIC + "_-+/=.:~$")
 _PRIVATE_TAG = r"(?i)(?:<|&lt;|\\u003c) ?(\\?/)? ?private(?: [^<>\n]{0,200}?)??(?<!/)(?:>|&gt;|\\u003e)"
 _LABEL_WORDS = words(
     "my our your the a an this that it its here s is are was be to for of as and with use using set new old "

@@ -5,7 +5,8 @@ from wellkept.safety.scanning import compiled, words
 from wellkept.safety.scrubbed import REDACTED
 
 _REFERENCE = (
-    r"\$[{(]|\$(?:[A-Z_][A-Z0-9_]*|[a-z_]+|[a-z]+(?:[A-Z][a-z]+)+|\d|env:\w+)(?![\w!@#$%^*])|[{<]\w*\Z|\{\{|#\{|<%"
+    r"\$[{(]|\$(?:[A-Z_][A-Z0-9_]*|[a-z_]+|[a-z]+(?:[A-Z][a-z]+)+|\d|env:\w+)(?![\w!@#$%^*])|[{<]\w*\Z"
+    r"|\{\{|#\{|<%"
     r"|\{[\w.\[\]!:]*\}|<[\w .-]+>|\[[A-Za-z_ ]+\]|%\(|%\w+%\Z|%[srvq]\Z|[:@!][A-Za-z_]+\Z"
     r"|(?:~|\.\.?|/(?:run|etc|var|home|Users|opt|tmp|usr|srv|mnt|root|dev|path|app|work\w*))/"
     r"|(?:https?|file|op|vault|arn|env|secretsmanager|ssm):\S"
@@ -16,6 +17,7 @@ _FILLER = words(
 )
 # Types, literals, and what people say about a password rather than in it.
 _NOT_VALUES = words(
+    "auth args config missing pending "
     "none null nil true false yes no not on off undefined str string int integer number bool boolean bytes "
     "text varchar char any object optional required default empty blank unset unknown await new lambda self "
     "this that these the a an and or for to in is it if of with from as at by be use see same set sent kept "
@@ -53,6 +55,8 @@ def is_placeholder(value: str) -> bool:
         return True
     if not any(each.isalnum() for each in value.strip("xX")) or compiled(_REFERENCE).match(value):
         return True
+    if any(mark in value for mark in ("(?:", "[0-9", "[a-z", "[A-Z")):
+        return True
     if value.endswith(("...", "…", "***", "xxxx", "XXXX")):
         return True
     pieces = _pieces(value)
@@ -70,6 +74,8 @@ def is_code(value: str) -> bool:
     rest = value[match.end() :]
     if match["call"]:
         return not rest[:1].isalnum() or not any(map(str.isdigit, rest)) or value[-1] in ")]"
+    if rest.startswith((").", "].", "),")):
+        return True
     if rest.strip(",;:)]}!?"):
         return False
     if compiled(r"\.[A-Za-z_]+\Z|->|::").search(match[0]):
@@ -78,11 +84,11 @@ def is_code(value: str) -> bool:
 
 
 def is_sentence(value: str) -> bool:
-    return (
-        " " in value
-        and (value[-1] in ".:?! " or not _NOT_VALUES.isdisjoint(value.lower().split()[:12]))
-        and not (value.islower() and len(value.split()) > 3 and min(map(len, value.split())) > 3)
-    )
+    """A label or a message. A passphrase has spaces too, but no short words."""
+    parts = value.lower().split()
+    if " " not in value or (value.islower() and len(parts) > 3 and min(map(len, parts)) > 3):
+        return False
+    return value[-1] in ".:?! " or not _NOT_VALUES.isdisjoint(parts)
 
 
 def is_description(word: str) -> bool:
