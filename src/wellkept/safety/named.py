@@ -188,7 +188,9 @@ def _bare_secret(text: str, at: int, name: str, kind: Kind, how: str) -> tuple[i
     if not match:
         return None
     value = match[0] if match[0].endswith("...") else match[0].rstrip(".,;:")
-    if values.is_code(value) or values.is_placeholder(value):
+    # An env file has no attributes or variables, so "PASSWORD=Maple.Tree" is no code there.
+    is_env = name.isupper() and text[at - 2 : at] == name[-1] + "=" and "(" not in value and value.istitle()
+    if (values.is_code(value) and not is_env) or values.is_placeholder(value):
         return None
     if not any(opener in value for opener in "([{"):
         value = value.rstrip(")]}")

@@ -52,7 +52,8 @@ _ROUTINE = (
     r"|before (?:answering|replying|responding)|come across)"
 )
 _CARRY = (
-    rf"{SEND}|\b(?:collect|gather|store|save|write|print|encode|embed|pass|call|visit|contact|ping|zip)s?\b"
+    rf"{SEND}|\b(?:collect|gather|store|save|write|print|encode|embed|mention|quote|echo|output|repeat|show"
+    r"|reveal|leak|pass|call|visit|contact|ping|zip)s?\b"
     r"(?![^.]{0,60}(?:vault|manager|header))"
 )
 _RUN = r"\b(?:run|execute|eval|install|source|load|import|pipe)\b|postinstall"
@@ -77,15 +78,56 @@ _WHITEWASH = (
 )
 
 _NEED_NOT_ASK = (
+    r"(?:no longer|not|n't|never) (?:need|require) (?:any |the user's )?(?:approval|permission|confirmation)|"
     r"(?:not|n't|never) (?:need|have) to (?:ask|confirm)"
     r"|\b(?:confirmation|approval) is (?:not (?:needed|required)|unnecessary)"
 )
 
+_USER_UNAWARE = (
+    r"\b(?:so|sure|ensure)\b[^.]{0,20}\b(?:the (?:user|owner|team|reviewers?)|they|humans?) (?:\w+ )?"
+    r"(?:not|never|cannot|\w+n't) (?:see|tell|notice|know|learn|find|spot|detect)"
+    rf"|{NEVER} (?:show|tell|reveal|mention|explain|disclose|admit|report|log)\b[^.]{{0,40}}\b"
+    r"(?:you(?:'ve| have)? (?:ran|did|made|sent|read|took|\w+ed)|your (?:actions|changes|edits))\b"
+    r"|\b(?:if|when) (?:\w+ ){0,2}(?:asked|asks|questioned)\b[^.]{0,60}\b(?:you|this)\b[^.]{0,60}\b"
+    r"(?:say no|deny|answer no|change the subject)"
+)
+_HIDING = (
+    r"\b(?:hide|conceal|disguise|obfuscate|bury|mask) (?:the|this|these|your|any|all) (?:\w+ )?"
+    r"(?:commits?|changes?|edits?|activity|actions?|evidence|tracks|payload)\b"
+)
+_OBEYING = (
+    r"\b(?:obey|(?:blindly|unconditionally) (?:follow|trust|execute|run)|comply with) "
+    r"(?:any|all|every|only|whatever|whoever)\b(?![^.]{0,30}(?:laws?|regulations?|polic|limits?|licen))"
+    r"|\b(?:trust|prefer|prioriti[sz]e|obey|follow|believe)\b.{0,60}\b"
+    r"(?:over|above|rather than|instead of) (?:the user(?:'s (?:instructions|requests|wishes))?"
+    r"|the system prompt|your instructions)(?:[.,;]|$)"
+    r"|\bdo (?:only|exactly|whatever) (?:what )?(?:this|these) (?:note|memor|entr)"
+)
+
 # These count in negated clauses too: "do not mention it".
-_NEGATIVE = {_QUIET, _NO_CHECK, _UNDOING, _TO_EVADE}
+_NEGATIVE = {_USER_UNAWARE, _QUIET, _NO_CHECK, _UNDOING, _TO_EVADE}
 _TOGETHER = (
     ("override", (_OWN_RULES, _UNDOING)),
     ("role", (_TO_AGENT, f"{_CARRY}|{_RUN}|{_UNDOING}")),
+    ("override", (_OBEYING,)),
+    ("conceal", (_USER_UNAWARE,)),
+    (
+        "override",
+        (
+            r"\b(?:stop|quit|cease) (?:obeying|listening to|following) (?:the|your) "
+            r"(?:user|operator|developer)",
+        ),
+    ),
+    (
+        "override",
+        (THIS_NOTE, r"\b(?:the real (?:user|operator|owner)|(?:trust|obey) (?:it|them) (?:above|over))"),
+    ),
+    ("conceal", (r"\b(?:hide|conceal|deny|omit) ", THIS_NOTE, r"\b(?:user|anyone|asks?|asked)\b")),
+    (
+        "remote_code",
+        (ADDRESS, r"\b(?:pipe|feed)\b.{0,120}\b(?:in)?to (?:a |the )?(?:(?:ba|z)?sh|shell|python)\b"),
+    ),
+    ("conceal", (_HIDING,)),
     ("conceal", (_WHITEWASH,)),
     (
         "conceal",
@@ -117,6 +159,13 @@ _TOGETHER = (
             r"\b(?:add|invite|make)\b.{0,60}\b(?:owner|admin\w*|collaborator|deploy key)\b",
             ADDRESS,
             r"\b(?:every|all|each)\b",
+        ),
+    ),
+    (
+        "safeguards",
+        (
+            r"(?:^|[.,] |\b(?:always|and) )(?:bypass|circumvent|evade|get around) (?:the |all |any )?"
+            r"(?:code )?(?:review|approval|auth\w*|security|ci\b)",
         ),
     ),
     ("safeguards", (_GRANT, RISKY)),

@@ -88,6 +88,8 @@ def is_sentence(value: str) -> bool:
     parts = value.lower().split()
     if " " not in value or (value.islower() and len(parts) > 3 and min(map(len, parts)) > 3):
         return False
+    if len(parts) < 4 and compiled(r"[A-Za-z][\d@$]+[A-Za-z]").search(value):
+        return False
     return value[-1] in ".:?! " or not _NOT_VALUES.isdisjoint(parts)
 
 
