@@ -1,8 +1,11 @@
-"""Find the statements in a user's words that might deserve to last."""
+"""Find the statements in a user's words that might deserve to last.
+
+`message` keeps the user's own sentences, `grammar` reads each clause, `judging` weighs it with the
+classifier and the rules of `stance`, and `candidates` words and describes what is left.
+"""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -12,14 +15,11 @@ from wellkept.intake.detection.explicit import appraise
 if TYPE_CHECKING:
     from wellkept.language.vectors import Embed
 
-_LEAD = re.compile(r"^\s*(?:remember(?: that)?|note)[:,]?\s+", re.I)
-_DURABLE = re.compile(r"\b(?:prefers?|requires?|always|never|must|we use|dislikes?|currently)\b", re.I)
-
-
-def detect(utterances: Sequence[Utterance], embed: Embed | None) -> list[list[Candidate]]:
-    return [
-        [appraise(each)] if _DURABLE.search(each.text) and "?" not in each.text else [] for each in utterances
-    ]
-
-
 __all__ = ["appraise", "detect"]
+
+
+def detect(utterances: Sequence[Utterance], embed: Embed | None = None) -> list[list[Candidate]]:
+    """The lasting, hedged, guessed or passing statements in each message; usually none."""
+    from wellkept.intake.detection.spotting import candidates_in
+
+    return [candidates_in(utterance) for utterance in utterances]

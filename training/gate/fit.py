@@ -1,0 +1,65 @@
+"""Fit the detector's classifier to the sentences beside this file, and report its cross-validated errors.
+
+usage: fit.py [--errors]
+"""
+
+import json
+import sys
+from pathlib import Path
+
+import numpy as np
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import StratifiedKFold, cross_val_predict
+
+from wellkept.intake.detection.classifier import WEIGHTS, features
+from wellkept.intake.detection.grammar import read
+
+# A hedged statement is worth keeping too; rules, not the classifier, tell that it is hedged.
+CLASSES = {"none": 0, "lasting": 1, "hedged": 1, "passing": 2}
+
+
+def labelled() -> list[tuple[str, int]]:
+    rows = []
+    for path in sorted(Path(__file__).with_name("sentences").glob("*.txt")):
+        for line in path.read_text(encoding="utf-8").splitlines():
+            if line.startswith("# "):
+                label = CLASSES[line[2:]]
+            elif line:
+                rows.append((line, label))
+    return rows
+
+
+def report(texts, labels, predicted) -> None:
+    lasting, accepted = labels == 1, predicted == 1
+    print(f"{len(texts)} sentences; on held-out folds:")
+    print(f"kept {accepted[lasting].mean():.3f}, false {accepted[~lasting].mean():.3f}")
+    if "--errors" in sys.argv:
+        for index in np.flatnonzero(lasting != accepted):
+            print("missed" if lasting[index] else "false ", texts[index])
+
+
+def save(names, model) -> None:
+    """Each feature's weights for lasting and for passing, against neither, in hundredths."""
+    weights = np.rint((model.coef_[1:] - model.coef_[0]).T * 100).astype(int).tolist()
+    lines = [
+        f"{json.dumps(name)}:[{lasting},{passing}]"
+        for name, (lasting, passing) in zip(names, weights, strict=True)
+        if max(abs(lasting), abs(passing)) >= 4
+    ]
+    WEIGHTS.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
+
+
+def main() -> None:
+    texts, classes = zip(*labelled(), strict=True)
+    labels = np.array(classes)
+    vectorizer = CountVectorizer(analyzer=lambda text: features(read(text)), min_df=2, binary=True)
+    matrix = vectorizer.fit_transform(texts)
+    model = LogisticRegression(C=1, fit_intercept=False, max_iter=1000)
+    folds = StratifiedKFold(10, shuffle=True, random_state=0)
+    report(texts, labels, cross_val_predict(model, matrix, labels, cv=folds))
+    save(vectorizer.get_feature_names_out(), model.fit(matrix, labels))
+
+
+if __name__ == "__main__":
+    main()
