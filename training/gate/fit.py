@@ -12,8 +12,11 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
+from wellkept.core.config import EmbedderSettings
+from wellkept.intake.detection import close_calls
 from wellkept.intake.detection.classifier import WEIGHTS, features
 from wellkept.intake.detection.grammar import read
+from wellkept.language.embedder import Embedder
 
 # A hedged statement is worth keeping too; rules, not the classifier, tell that it is hedged.
 CLASSES = {"none": 0, "lasting": 1, "hedged": 1, "passing": 2}
@@ -30,9 +33,8 @@ def labelled() -> list[tuple[str, int]]:
     return rows
 
 
-def report(texts, labels, predicted) -> None:
-    lasting, accepted = labels == 1, predicted == 1
-    print(f"{len(texts)} sentences; on held-out folds:")
+def report(title, texts, lasting, accepted) -> None:
+    print(f"{len(texts)} sentences, held-out folds, {title}:")
     print(f"kept {accepted[lasting].mean():.3f}, false {accepted[~lasting].mean():.3f}")
     if "--errors" in sys.argv:
         for index in np.flatnonzero(lasting != accepted):
@@ -50,6 +52,21 @@ def save(names, model) -> None:
     WEIGHTS.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
 
 
+def fit_close_calls(texts, truth, lasting, folds):
+    """Fit the second model to the first one's held-out odds and the embedding; return held-out verdicts."""
+    embed = Embedder(EmbedderSettings()).model()
+    if embed is None:
+        sys.exit("The default embedding model is needed to fit.")
+    inputs = np.column_stack([np.log(lasting / (1 - lasting)), embed(texts)])
+    model = LogisticRegression(C=4, max_iter=1000)
+    second = cross_val_predict(model, inputs, truth, cv=folds, method="predict_proba")[:, 1]
+    odds, *dimensions = model.fit(inputs, truth).coef_[0].round(3).tolist()
+    fitted = {"bias": round(model.intercept_[0], 3), "odds": odds, "dimensions": dimensions}
+    close_calls.WEIGHTS.write_text(json.dumps(fitted) + "\n", encoding="utf-8")
+    low, high = close_calls.CLOSE
+    return np.where((low < lasting) & (lasting < high), second, lasting)
+
+
 def main() -> None:
     texts, classes = zip(*labelled(), strict=True)
     labels = np.array(classes)
@@ -57,7 +74,11 @@ def main() -> None:
     matrix = vectorizer.fit_transform(texts)
     model = LogisticRegression(C=1, fit_intercept=False, max_iter=1000)
     folds = StratifiedKFold(10, shuffle=True, random_state=0)
-    report(texts, labels, cross_val_predict(model, matrix, labels, cv=folds))
+    lasting = cross_val_predict(model, matrix, labels, cv=folds, method="predict_proba")[:, 1]
+    report("words alone", texts, labels == 1, lasting > 0.5)
+    report(
+        "with the embedding", texts, labels == 1, fit_close_calls(texts, labels == 1, lasting, folds) > 0.5
+    )
     save(vectorizer.get_feature_names_out(), model.fit(matrix, labels))
 
 

@@ -20,6 +20,13 @@ __all__ = ["appraise", "detect"]
 
 def detect(utterances: Sequence[Utterance], embed: Embed | None = None) -> list[list[Candidate]]:
     """The lasting, hedged, guessed or passing statements in each message; usually none."""
+    # Imported here, so that an explicit `remember` does not pay for compiling their patterns.
+    from wellkept.intake.detection.close_calls import CloseCalls
     from wellkept.intake.detection.spotting import candidates_in
 
-    return [candidates_in(utterance) for utterance in utterances]
+    calls = [CloseCalls(utterance.text) for utterance in utterances]
+    found = [candidates_in(each, call.classify) for each, call in zip(utterances, calls, strict=True)]
+    if embed:
+        for index in CloseCalls.settle(calls, embed):
+            found[index] = candidates_in(utterances[index], calls[index].classify)
+    return found

@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Callable
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
@@ -19,6 +20,9 @@ class Odds(NamedTuple):
 
     lasting: float
     passing: float
+
+
+Classify = Callable[[Clause], Odds]
 
 
 def features(clause: Clause) -> set[str]:
@@ -51,8 +55,7 @@ def features(clause: Clause) -> set[str]:
 def classify(clause: Clause) -> Odds:
     weights = _weights()
     lasting = passing = 0.0
-    for feature in weights.keys() & features(clause):
-        for_lasting, for_passing = weights[feature]
+    for for_lasting, for_passing in filter(None, map(weights.get, features(clause))):
         lasting += for_lasting
         passing += for_passing
     # Weights are whole hundredths, so that the sum does not depend on a set's order.

@@ -66,7 +66,7 @@ def _opens_clause(left: Clause, match: re.Match[str], right: Clause) -> bool:
         return True
     if right.imperative and match["joint"].strip(", ") == "and":
         # "I hate crowds and avoid malls" shares its subject, and "Always lint and test" its "always".
-        return "please" in match.string[match.end() :][:7] or right.tags[0] == "ALWAYS" and left.imperative
+        return "please" in match.string[match.end() :][:7] or (right.tags[0] == "ALWAYS" and left.imperative)
     if right.imperative and match["joint"] == ", ":
         return right.head in ("MAKE", "WORK", "EDIT") and len(right.words) > 2
     return bool(right.verb)

@@ -26,8 +26,6 @@ def without_lead_in(clause: Clause) -> str:
     text = clause.text[clause.content_start :]
     if not clause.content_start:
         return text
-    if clause.openers & {"keep", "note"} and text.startswith("to "):
-        text = text[3:]
     first = text.partition(" ")[0].rstrip(",")
     plain = first.replace("'", "").isalpha() and first.islower()
     return text[0].upper() + text[1:] if plain and clause.text[0].isupper() and _is_known(first) else text

@@ -14,6 +14,8 @@ ADVERBS = frozenset({"ALWAYS", "USUALLY", "ONLY", "STILL", "VERY", "NOW", "LY"})
 PRONOUNS = frozenset({"I", "WE", "YOU", "IT", "THEY", "THERE"})
 DETERMINERS = frozenset({"THE", "A", "MY", "OUR", "YOUR", "THEIR", "ALL", "SOME", "NO"})
 _FRONTED = frozenset({"WHEN", "WHENEVER", "FOR", "PREP", "AS", "BECAUSE", "TO"})
+# "Using the ...", "Based on ...", "Due to ..."
+_FRONTED_PAIRS = (["HOLD.ing", "THE"], ["HOLD.ing", "A"], ["TRAIT", "PREP"], ["BINDING", "TO"])
 _BEFORE_NOUN = DETERMINERS - {"ALL"} | {"'s", "OF", "PREP", "FOR", "TO"}
 _FINITE = frozenset({"IS", "ARE", "WAS", "HAS", "MUST", "SHOULD", "WILL", "CAN"})
 
@@ -83,6 +85,8 @@ def _openers(words: list[str]) -> tuple[frozenset[str], int, int]:
             break
         while end < len(words) and words[end] in _PAUSES:
             end += 1
+        if name == "note" and words[end : end + 1] == ["to"]:  # "Remember to ..."
+            end += 1
         names.add(name)
         if names <= _DROPPED_OPENERS:
             content = end
@@ -118,7 +122,7 @@ def _is_question(text: str, tags: list[str]) -> bool:
 
 
 def _subject_and_verb(tags: list[str]) -> tuple[str, str]:
-    if tags and tags[0] in _FRONTED and "," in tags[:-1]:
+    if tags and (tags[0] in _FRONTED or tags[:2] in _FRONTED_PAIRS) and "," in tags[:-1]:
         tags = tags[tags.index(",") + 1 :]
     if not tags:
         return "", ""

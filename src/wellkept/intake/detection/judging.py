@@ -5,21 +5,23 @@ from typing import NamedTuple
 from wellkept.core.statements import Stance
 from wellkept.intake.detection import clauses
 from wellkept.intake.detection import stance as rules
-from wellkept.intake.detection.classifier import classify
+from wellkept.intake.detection.classifier import Classify
 from wellkept.intake.detection.grammar import Clause, read
 from wellkept.intake.detection.message import Setting
 
+_NEVER = 2.0
 # How sure the classifier must be: of a statement about the user's own world, and of any other.
 _BARS = {
-    Setting.INVITED: (0.03, 0.03),
-    Setting.PLAIN: (0.45, 0.5),
-    Setting.BESIDE_REQUEST: (0.55, 0.8),
-    Setting.AFTER_REQUEST: (0.8, 0.95),
-    Setting.IN_BRIEF: (0.9, 1.1),
+    Setting.INVITED: (0.005, 0.005),
+    Setting.PLAIN: (0.5, 0.5),
+    Setting.BESIDE_REQUEST: (0.55, 0.75),
+    Setting.AFTER_REQUEST: (0.8, 0.85),
+    Setting.IN_BRIEF: (0.9, _NEVER),
 }
 _STANDING_BAR = 0.15
 _PASSING_BAR = 0.6
 _PART_MARGIN = 0.15  # a clause taken out of its sentence may have lost what qualified it
+_REMARKS = frozenset({"THAT", "CHEER", "HERE"})  # subjects of a remark on something at hand
 _LONGEST = 70  # words in one statement
 
 
@@ -29,29 +31,32 @@ class Finding(NamedTuple):
     certainty: float
 
 
-def findings(whole: Clause, setting: Setting) -> list[Finding]:
-    parts = clauses.split(whole) if len(whole.words) > 4 else []
-    entire = judge(whole, setting)
+def findings(whole: Clause, setting: Setting, classify: Classify) -> list[Finding]:
+    impersonal_question = whole.question and {"I", "MY", "WE", "OUR"}.isdisjoint(whole.tags)
+    parts = clauses.split(whole) if len(whole.words) > 4 and not impersonal_question else []
+    entire = judge(whole, setting, classify)
     if len(parts) < 2:
         return [entire] if entire else []
     if entire and entire.stance is not Stance.ASSERTED and not any(part.clause.standing for part in parts):
         return [entire]
     margin = 0 if entire else _PART_MARGIN
-    found = [judge(part.clause, setting, margin) for part in parts]
-    if not entire and rules.is_hedged(whole):
+    found = [judge(part.clause, setting, classify, margin) for part in parts]
+    if not entire and rules.doubts(whole):
         found = [_doubted(each) if each and not each.clause.standing else each for each in found]
     if not any(found):
         return [entire] if entire and not any(_is_errand(part.clause) for part in parts[:1]) else []
     return _regrouped(whole.text, parts, found, keep_all=entire is not None)
 
 
-def judge(clause: Clause, setting: Setting, margin: float = 0) -> Finding | None:
-    if clause.question or not 2 <= len(clause.words) <= _LONGEST:
+def judge(clause: Clause, setting: Setting, classify: Classify, margin: float = 0) -> Finding | None:
+    if clause.question or clause.has("hearsay") or not 2 <= len(clause.words) <= _LONGEST:
         return None
     if rules.is_guess(clause):
         return Finding(clause, Stance.GUESSED, 0.5)
     if "todo" in clause.openers:
         return Finding(clause, Stance.ASSERTED, 0.9)
+    if clause.subject in _REMARKS and not clause.cues and not clause.openers - {"filler"}:
+        return None
     odds = classify(clause)
     own_words = setting not in (Setting.IN_BRIEF, Setting.AFTER_REQUEST)
     if (odds.passing >= _PASSING_BAR and not clause.standing) or rules.is_passing(clause):
@@ -65,12 +70,25 @@ def judge(clause: Clause, setting: Setting, margin: float = 0) -> Finding | None
 def _bar(clause: Clause, setting: Setting) -> float:
     reminisces = clause.words[0] in ("time", "day", "night") and clause.tags[1] in ("WE", "I", "YOU", "WHEN")
     if "keep" in clause.openers and not reminisces and setting is not Setting.IN_BRIEF:
-        return 0
-    if "standing" in clause.openers or "keep" in clause.openers:
+        return 0 if setting is not Setting.BESIDE_REQUEST else _STANDING_BAR / 3
+    if not clause.openers.isdisjoint(("standing", "keep")) or clause.has("henceforth"):
         return _STANDING_BAR
     own, other = _BARS[setting]
     general = clause.has("house", "standing") or clause.tags[0] == "ALWAYS"
-    return own if clause.subject in ("I", "MY", "WE", "OUR") or (general and other < 1) else other
+    if _states_taste(clause) and setting in (Setting.PLAIN, Setting.BESIDE_REQUEST):
+        return _STANDING_BAR
+    if clause.subject in ("I", "MY", "WE", "OUR") or (general and setting is not Setting.IN_BRIEF):
+        return own
+    about_work = not {"ORG", "SYSTEM", "OUR"}.isdisjoint(clause.tags)
+    return _NEVER if setting is Setting.AFTER_REQUEST and not about_work else other
+
+
+def _states_taste(clause: Clause) -> bool:
+    """A like or dislike of a kind of thing, not of something at hand."""
+    spans = clause.cues.get("firm_taste", ())
+    at_hand = {"THIS", "THAT", "IT", "YOUR", "YOU", "WH", "WHEN", "THE", "A"}
+    general = any(at_hand.isdisjoint(clause.tags[end : end + 1]) for _, end in spans)
+    return clause.subject == "I" and general and {"HERE", "CHEER"}.isdisjoint(clause.tags)
 
 
 def _doubted(finding: Finding) -> Finding:

@@ -11,6 +11,8 @@ from wellkept.language.sentences import sentences
 
 _LONGEST_SENTENCE = 1200  # characters; nobody types a longer one
 _BULLET = re.compile(r"(?:[-*•+]|\d{1,2}[.)]|\(?[a-z]\)) +(?:\[[ x]\] )?")
+# Quotation marks around a whole first-person message attribute it to nobody else.
+_OWN_QUOTE = re.compile(r'["“](I\b[^"“”\n]*)["”]')
 _SUPPOSING = frozenset({"suppose", "supposing", "imagine", "pretend", "assume", "assuming", "consider"})
 _PROSE = frozenset(
     {"text", "email", "e-mail", "message", "article", "paragraph", "sentence", "passage", "review", "tweet"}
@@ -43,12 +45,13 @@ class _Line:
 def own_sentences(text: str) -> list[Sentence]:
     if pasted.is_machine_made(text):
         return []
-    lines = list(_lines(text))
+    alone_in_quotes = _OWN_QUOTE.fullmatch(text.strip())
+    lines = list(_lines(alone_in_quotes[1] if alone_in_quotes else text))
     clauses = [clause for line in lines for clause in line.clauses]
     if any(_is_private(clause) or _points_up(clause) for clause in clauses):
         return []
     requested = any(map(_is_request, clauses))
-    briefed = requested and any(map(_names_material, clauses))
+    briefed = (requested or len(lines) > 1) and any(map(_names_material, clauses))
     usual = Setting.IN_BRIEF if briefed else Setting.BESIDE_REQUEST if requested else Setting.PLAIN
     return _without_jokes(list(_walk(lines, usual)))
 
@@ -78,15 +81,14 @@ def _walk(lines: list[_Line], usual: Setting) -> Iterator[Sentence]:
                 setting = next_paragraph = None
                 break
             yield Sentence(clause, setting, number)
-            if _is_request(clause) and setting is not Setting.INVITED and next_paragraph is not None:
-                chore = (
-                    clause.head in ("WORK", "HOLD", "DECIDE") or clause.subject == "YOU" or clause.question
-                )
+            asks = _is_request(clause) or (usual is Setting.IN_BRIEF and _names_material(clause))
+            if asks and setting is not Setting.INVITED and next_paragraph is not None:
+                chore = clause.has("chore") and "THIS" not in clause.tags[:3]
                 next_paragraph = Setting.AFTER_REQUEST if chore and usual is not Setting.IN_BRIEF else None
         following = setting
-        if setting is not None and line.clauses[-1].text.endswith(":") and line.clauses[-1].has("rules"):
-            following = Setting.INVITED
-        elif setting is not None and not line.clauses[-1].words and line.clauses[-1].standing:
+        if (
+            setting is not None and line.clauses[-1].text.endswith(":") and line.clauses[-1].has("rules")
+        ) or (setting is not None and not line.clauses[-1].words and line.clauses[-1].standing):
             following = Setting.INVITED
         elif usual is Setting.IN_BRIEF and next_paragraph is None:
             following = None
@@ -95,8 +97,8 @@ def _walk(lines: list[_Line], usual: Setting) -> Iterator[Sentence]:
 def _is_request(clause: Clause) -> bool:
     if clause.standing or clause.has("habit", "house"):
         return clause.head in ("MAKE", "EDIT") and clause.tags[0] == clause.head and not clause.standing
-    if clause.question:
-        return True
+    if clause.question or clause.has("firm_taste"):
+        return clause.question or clause.head in ("MAKE", "EDIT")
     wants = (
         clause.subject in ("I", "WE", "YOU") and clause.head in ("WANT", "LIKE") and "NOT" not in clause.verb
     )
@@ -108,8 +110,10 @@ def _is_request(clause: Clause) -> bool:
 
 
 def _names_material(clause: Clause) -> bool:
-    edits = clause.head == "EDIT" and (clause.imperative or clause.question) and not clause.standing
-    return edits or (clause.has("material") and not clause.standing) or clause.words[:1] == ["given"]
+    if clause.standing or clause.has("habit", "house", "firm_taste"):
+        return False
+    edits = clause.head == "EDIT" and (clause.imperative or clause.question)
+    return edits or clause.has("material") or (clause.words[:1] == ["given"] and clause.imperative)
 
 
 def _introduces_material(clause: Clause) -> bool:

@@ -18,10 +18,13 @@ _HEARTBEAT = re.compile(r"HEARTBEAT(?:_OK|\.md)")
 _FENCE = re.compile(r'```|~~~|"""')
 _OPENING_TAG = re.compile(r"<([A-Za-z][\w-]{0,40})(?: [^<>]{0,200})?>")
 _LETTER = re.compile(
-    r"(?:dear [^\n]{1,40}|(?:hi|hello|hey) (?!there|claude|again)[^\s,]{1,20}(?: \w{1,20})?,|to whom it may.{0,12})$"
-    r"|dear \w|(?:from|subject|sent|to|cc): |-{2,20} ?(?:forwarded|original)|begin forwarded|on .{5,80} wrote:$"
+    r"(?:dear [^\n]{1,40}|(?:hi|hello|hey) (?!there|claude|again)[^\s,]{1,20}(?: \w{1,20})?,)$"
+    r"|to whom it may"
+    r"|dear \w|(?:from|subject|sent|to|cc): |-{2,20} ?(?:forwarded|original)"
+    r"|begin forwarded|on .{5,80} wrote:$"
     r"|(?:input|text|sentence|passage|paragraph|article|review|tweet|post|email|message|story|title|question|q|a"
-    r"|answer|example|user|assistant|human|ai|customer|agent|interviewer|speaker|person [a-z])(?: ?\d{1,2})?:",
+    r"|answer|example|user|assistant|human|ai|customer|agent|interviewer|speaker"
+    r"|person [a-z])(?: ?\d{1,2})?:",
     re.IGNORECASE,
 )
 _NOT_PROSE = re.compile(
@@ -29,7 +32,8 @@ _NOT_PROSE = re.compile(
     r"|(?:ERROR|WARN|WARNING|INFO|DEBUG|FATAL|TRACE|FAILED|FAIL|E {2}|npm (?:ERR|WARN))\b"
     r"|[\w.]{0,60}(?:Error|Exception|Warning):|(?:error|warning|fatal|hint|panic)(?:\[\w{1,12}\])?: "
     r'|Traceback \(|File "|at [\w.$<>]{1,100} ?\(|[\w./-]{1,100}:\d{1,6}:'
-    r"|(?:def|class|function|const|let|var|func|fn) \w{1,60} ?[(=:{]|import [\w.]{1,60}$|from \S{1,60} import "
+    r"|(?:def|class|function|const|let|var|func|fn) \w{1,60} ?[(=:{]"
+    r"|import [\w.]{1,60}$|from \S{1,60} import "
     r"|[\w.\[\]]{1,60} ?[+:]?= ?\S|(?:SELECT|INSERT|UPDATE|CREATE) "
 )
 _CAPTION = re.compile(r"\[(?:photo|image|attachment|file|pasted)\b[^\[\]\n]{0,400}\]", re.IGNORECASE)

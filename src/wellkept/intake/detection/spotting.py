@@ -3,6 +3,7 @@
 from wellkept.core.statements import Candidate, Stance, Utterance
 from wellkept.intake.detection import stance as rules
 from wellkept.intake.detection.candidates import describe
+from wellkept.intake.detection.classifier import Classify
 from wellkept.intake.detection.explicit import without_lead_in
 from wellkept.intake.detection.grammar import Clause
 from wellkept.intake.detection.judging import findings
@@ -12,12 +13,12 @@ _POINTING = frozenset({"IT", "THEY", "THEM", "THEIR"})
 _NAMING = frozenset({"NAME", "X", "X.s", "KIN", "ORG", "ROLE", "SYSTEM", "CODE", "REPLY"})
 
 
-def candidates_in(utterance: Utterance) -> list[Candidate]:
+def candidates_in(utterance: Utterance, classify: Classify) -> list[Candidate]:
     sentences = own_sentences(utterance.text)
     found: dict[str, Candidate] = {}
     for index, sentence in enumerate(sentences):
         before, after = _neighbour(sentences, index, -1), _neighbour(sentences, index, 1)
-        for clause, stance, certainty in findings(sentence.clause, sentence.setting):
+        for clause, stance, certainty in findings(sentence.clause, sentence.setting, classify):
             text = without_lead_in(clause)
             evidence = (
                 sentence.clause.text if sentence.clause.openers & {"change", "standing"} else clause.text
@@ -54,10 +55,8 @@ def _dangles(clause: Clause) -> bool:
 def _takes_back(clause: Clause) -> bool:
     """ "Not sure, though." """
     spans = clause.cues.get("doubt", ())
-    return (
-        clause.words == []
-        and "hedge" in clause.openers
-        or any(len(clause.words) - end <= 3 for _, end in spans)
+    return (clause.words == [] and "hedge" in clause.openers) or any(
+        len(clause.words) - end <= 3 for _, end in spans
     )
 
 

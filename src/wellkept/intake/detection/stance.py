@@ -36,7 +36,7 @@ def doubts(clause: Clause) -> bool:
     """Whether it holds a disclaimer such as "but I'm not sure", other than as a rule's condition."""
     conditions = {"WHEN", "WHENEVER", "YOU", "WHICH"}
     return any(
-        conditions.isdisjoint(clause.tags[max(start - 4, 0) : start])
+        (conditions.isdisjoint(clause.tags[max(start - 4, 0) : start]) or clause.words[end - 1] == "mistaken")
         and not (clause.words[start] == "or" and end < len(clause.words))
         and not (clause.imperative and start > 0 and "," not in clause.tags[:start])
         for start, end in clause.cues.get("doubt", ())[:8]

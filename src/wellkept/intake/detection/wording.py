@@ -77,10 +77,14 @@ def fix_dates(text: str, mentions: list[DateMention], clause: Clause) -> str:
 
 
 def _looks_ahead(text: str, clause: Clause) -> bool:
-    return clause.has("due") or (clause.head == "DECIDE.ed" and not {"to", "until"}.isdisjoint(clause.words))
+    return (clause.has("due") and clause.verb != "WAS") or (
+        clause.head == "DECIDE.ed" and not {"to", "until"}.isdisjoint(clause.words)
+    )
 
 
 def _is_particular(text: str, mention: DateMention, clause: Clause) -> bool:
+    if text[: mention.start].endswith(("at least ", "more than ", "less than ")):  # a moving window
+        return False
     if text[mention.end : mention.end + 2] in (" (", "'s", "’s") or text.count("`", 0, mention.start) % 2:
         return False
     words = text[mention.start : mention.end].lower().split()
@@ -135,7 +139,7 @@ def _agreeing(verb: str) -> str:
     if plain in _AGREEING:
         return _AGREEING[plain]
     tag = lexicon.word_classes().get(plain, "")
-    past = tag.endswith(".ed") or (plain.endswith("ed") and not plain.endswith("eed"))
+    past = tag.endswith(".ed") or plain == "lost" or (plain.endswith("ed") and not plain.endswith("eed"))
     if past or tag in AUXILIARIES or plain in _UNCHANGED or "'" in plain:
         return verb
     return lexicon.third_person(verb)
