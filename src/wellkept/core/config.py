@@ -58,10 +58,10 @@ class RetentionSettings:
     task: Lifetime = Lifetime(7, 14, 1)
     project: Lifetime = Lifetime(90, 180, 730)
     preference: Lifetime = Lifetime(180, 365, 1095)
-    episodic: Lifetime = Lifetime(90, 180, 365)
+    episodic: Lifetime = Lifetime(180, 365, 730)
     semantic: Lifetime = Lifetime(90, 180, 730)
     skill: Lifetime = Lifetime(180, 365, 1095)
-    sensitive: Lifetime = Lifetime(60, 120, 270)
+    sensitive: Lifetime = Lifetime(75, 150, 360)
 
 
 @dataclass(frozen=True)

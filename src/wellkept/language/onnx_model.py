@@ -14,7 +14,7 @@ from tokenizers import Tokenizer, Truncation
 from wellkept.language.vectors import Floats
 
 MAX_TOKENS = 256
-BATCH_TOKENS = 512  # larger batches fall out of the CPU's cache and run slower
+BATCH_TOKENS = 2048  # larger batches fall out of the CPU's cache and run slower
 
 
 class OnnxModel:
@@ -26,9 +26,7 @@ class OnnxModel:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         options.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(
-            str(weights), options, providers=["CPUExecutionProvider"]
-        )
+        self._session = onnxruntime.InferenceSession(str(weights), options, providers=["CPUExecutionProvider"])
         self._inputs = [each.name for each in self._session.get_inputs()]
 
     def __call__(self, texts: Sequence[str]) -> Floats:

@@ -94,7 +94,7 @@ class Fields:
             ref = record.ref and self.reference(record.ref, "ref", key)
             return replace(record, ref=ref or None, speaker=self.label(record.speaker, "speaker"), **common)
         ref = record.source_ref and self.reference(record.source_ref, "ref", key)
-        quotes = {"evidence": self.scrub(record.evidence), "reason": self.scrub(record.reason)}
+        quotes: dict[str, Any] = {"evidence": self.scrub(record.evidence), "reason": self.scrub(record.reason)}
         return replace(record, source_ref=ref or None, **(common | quotes))
 
     def project(self, project: Project) -> Project:
@@ -104,9 +104,7 @@ class Fields:
             owner=self.identifier(project.owner, "owner"),
             name=names(_CONTROL.sub(" ", _whole_characters(project.name))),
             folders=tuple(map(self.path, project.folders)),
-            shared_with={
-                self.identifier(user, "user"): access for user, access in project.shared_with.items()
-            },
+            shared_with={self.identifier(user, "user"): access for user, access in project.shared_with.items()},
         )
 
     def path(self, path: str) -> Scrubbed:
@@ -128,14 +126,10 @@ def _plain(value: object, depth: int, values_left: list[int]) -> Any:
         if depth == 0:
             raise TooLarge(f"metadata is nested over the limit of {limits.METADATA_DEPTH} levels.")
         if isinstance(value, Mapping):
-            return {
-                _plain(str(k), 0, values_left): _plain(v, depth - 1, values_left) for k, v in value.items()
-            }
+            return {_plain(str(k), 0, values_left): _plain(v, depth - 1, values_left) for k, v in value.items()}
         return [_plain(item, depth - 1, values_left) for item in value]
     if isinstance(value, str):
-        return _whole_characters(limits.check_text(value, "metadata", limits.METADATA_BYTES)).replace(
-            "\0", ""
-        )
+        return _whole_characters(limits.check_text(value, "metadata", limits.METADATA_BYTES)).replace("\0", "")
     if isinstance(value, date):
         return value.isoformat()
     if value is None or (isinstance(value, int | float) and abs(value) < 1e300):

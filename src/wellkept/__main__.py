@@ -1,0 +1,3 @@
+from wellkept.doors.main import main
+
+main()

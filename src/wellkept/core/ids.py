@@ -1,0 +1,31 @@
+"""Opaque identifiers."""
+
+import hashlib
+import os
+import threading
+import time
+
+_DIGITS = "0123456789abcdefghjkmnpqrstvwxyz"
+_lock = threading.Lock()
+_last_tick = 0
+
+
+def new_id(prefix: str) -> str:
+    """An id that sorts after every one made before it in this process."""
+    global _last_tick
+    with _lock:
+        tick = _last_tick = max(_last_tick + 1, time.time_ns() // 1000)
+    number = tick << 23 | int.from_bytes(os.urandom(3)) >> 1
+    return prefix + "".join(_DIGITS[number >> shift & 31] for shift in range(70, -1, -5))
+
+
+def digest(*parts: str) -> str:
+    """A stable id for a tuple of names, which does not spell them."""
+    return hashlib.sha256(ascii(tuple(map(str, parts))).encode()).hexdigest()[:24]
+
+
+def keyed_digest(key: str, *parts: str) -> str:
+    """Like `digest`, but a guess at the parts cannot be checked without the key."""
+    import hmac
+
+    return hmac.digest(key.encode(), ascii(tuple(map(str, parts))).encode(), "sha256").hex()[:32]

@@ -1,0 +1,70 @@
+"""How a memory ages, and when it ends."""
+
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from wellkept.core.config import Lifetime, RetentionSettings
+from wellkept.core.kinds import TEMPORARY, Freshness, MemoryScope, MemoryType, Sensitivity, Status
+from wellkept.core.records import Memory, Project
+
+WAITING = frozenset({Status.PENDING, Status.CONFLICTED})
+OPEN = WAITING | {Status.CURRENT}
+ONCE_TRUE = frozenset({Status.CURRENT, Status.SUPERSEDED, Status.EXPIRED, Status.ARCHIVED})
+
+
+def lifetime(memory: Memory, policy: RetentionSettings) -> Lifetime:
+    days: Lifetime = getattr(policy, memory.type)
+    if memory.type is MemoryType.TASK and memory.session:
+        days = replace(days, keep=policy.task_days)
+    if memory.sensitivity is Sensitivity.SENSITIVE:
+        most = policy.sensitive
+        days = Lifetime(min(days.aging, most.aging), min(days.stale, most.stale), min(days.keep, most.keep))
+    if memory.type is MemoryType.PREFERENCE or memory.sensitivity is Sensitivity.SENSITIVE:
+        # Whatever the settings, these come up for review before they lapse.
+        days = replace(days, stale=min(days.stale, days.keep * 0.75))
+    return days
+
+
+def with_expiry(memory: Memory, project: Project | None, policy: RetentionSettings) -> Memory:
+    """The memory with the end date that its type, state and project give it."""
+    kept = memory.validated_at + timedelta(days=lifetime(memory, policy).keep)
+    end: datetime | None = memory.deadline or kept
+    if memory.status in WAITING:
+        end = min(memory.deadline or kept, memory.validated_at + timedelta(days=policy.pending_days))
+    elif memory.status is Status.CURRENT and (memory.pinned or memory.scope is MemoryScope.TENANT):
+        end = memory.deadline
+    if project and project.id == memory.project_id and project.completed_at:
+        closes = project.completed_at + timedelta(days=policy.completed_project_days)
+        ends_sooner = (
+            memory.deadline
+            or memory.type in TEMPORARY
+            or memory.status in WAITING
+            or memory.sensitivity is Sensitivity.SENSITIVE
+        )
+        end = min(end, closes) if end and ends_sooner else closes
+    return replace(memory, expires_at=end)
+
+
+def has_lapsed(memory: Memory, now: datetime) -> bool:
+    return memory.expires_at is not None and memory.expires_at <= now
+
+
+def held_at(memory: Memory, moment: datetime) -> bool:
+    """Whether it was the standing truth then. Takes a memory as stored, not `aged`."""
+    begun = memory.status in ONCE_TRUE and memory.stated_at <= moment
+    return begun and not has_lapsed(memory, moment) and not (memory.valid_until and memory.valid_until <= moment)
+
+
+def in_force(memory: Memory, now: datetime) -> bool:
+    return memory.status is Status.CURRENT and not has_lapsed(memory, now)
+
+
+def aged(memory: Memory, now: datetime, policy: RetentionSettings) -> Memory:
+    """The memory as a reader sees it at `now`. Nothing has to have swept the store."""
+    if has_lapsed(memory, now):
+        status = Status.EXPIRED if memory.status in OPEN else memory.status
+        return replace(memory, freshness=Freshness.EXPIRED, status=status)
+    days, age = lifetime(memory, policy), (now - memory.validated_at) / timedelta(days=1)
+    if age >= days.stale:
+        return replace(memory, freshness=Freshness.STALE)
+    return replace(memory, freshness=Freshness.AGING) if age >= days.aging else memory

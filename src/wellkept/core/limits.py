@@ -1,0 +1,28 @@
+"""The stated limits. Each is checked before any work is done."""
+
+from wellkept.core.errors import BadInput, TooLarge
+
+TEXT_BYTES = 16 * 1024
+QUERY_BYTES = 1024 * 1024
+METADATA_BYTES = 16 * 1024
+METADATA_DEPTH = 16
+NAME_BYTES = 1024
+HITS = 1000
+
+
+def check_text(value: object, name: str, limit: int) -> str:
+    """`value`, if it is a string of at most `limit` bytes."""
+    if not isinstance(value, str):
+        raise BadInput(f"{name} must be a string, not {type(value).__name__}.")
+    if len(value) > limit or len(value.encode(errors="replace")) > limit:
+        raise TooLarge(f"{name} is over the limit of {limit // 1024} KiB.")
+    return value
+
+
+def check_count(value: object, name: str, most: int | None = None) -> int:
+    """`value`, if it is a whole number from 0 to `most`."""
+    if not isinstance(value, int) or isinstance(value, bool) or value < 0:
+        raise BadInput(f"{name} must be a whole number, 0 or more.")
+    if most is not None and value > most:
+        raise TooLarge(f"{name} is over the limit of {most}.")
+    return value

@@ -1,0 +1,120 @@
+"""What is stored."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from wellkept.core.kinds import (
+    Access,
+    Freshness,
+    Kind,
+    MemoryScope,
+    MemoryType,
+    Role,
+    Sensitivity,
+    Source,
+    Status,
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Memory:
+    """One version of a statement that passed the gate."""
+
+    id: str
+    tenant: str
+    user: str  # who stated it
+    owner: str  # the project's owner, or else the user
+    project: str | None = None
+    project_id: str | None = None
+    session: str | None = None  # set on working, session and task memories
+    scope: MemoryScope
+    type: MemoryType
+    kind: Kind = Kind.FACT
+    text: str
+    source: Source
+    source_ref: str | None = None
+    evidence: str
+    reason: str  # why it was admitted, held or changed
+    stated_at: datetime
+    restated_at: datetime  # the last time that it was said
+    valid_until: datetime | None = None
+    created_at: datetime
+    updated_at: datetime
+    validated_at: datetime
+    used_at: datetime | None = None
+    deadline: datetime | None = None  # its own end, which revalidation does not move
+    expires_at: datetime | None = None
+    confidence: float
+    importance: float
+    sensitivity: Sensitivity = Sensitivity.NORMAL
+    pinned: bool = False
+    confirmed: bool = False  # a person vouched for it
+    chain: str  # the same for all its versions
+    version: int = 1
+    supersedes: str | None = None
+    supports: tuple[str, ...] = ()  # the messages that stated it, or the memories that it merges
+    conflicts_with: tuple[str, ...] = ()
+    metadata: dict[str, Any] = field(default_factory=dict, hash=False)
+    status: Status
+    freshness: Freshness = Freshness.FRESH
+
+    @property
+    def disputed(self) -> bool:
+        return self.status is Status.CURRENT and bool(self.conflicts_with)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Message:
+    """Something that was said or done, as the history keeps it."""
+
+    id: str
+    tenant: str
+    user: str
+    project: str | None = None
+    project_id: str | None = None
+    session: str | None = None
+    role: Role
+    speaker: str | None = None
+    text: str
+    ref: str | None = None
+    at: datetime
+    created_at: datetime
+    expires_at: datetime
+    metadata: dict[str, Any] = field(default_factory=dict, hash=False)
+    key: str | None = None  # recognises the message when it is ingested again
+
+
+@dataclass(frozen=True, kw_only=True)
+class Project:
+    id: str
+    owner: str
+    name: str
+    named: bool  # by a person, not after its folder
+    folders: tuple[str, ...] = ()
+    created_at: datetime
+    completed_at: datetime | None = None
+    shared_with: dict[str, Access] = field(default_factory=dict, hash=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Event:
+    """A line of one user's audit log: opaque ids and codes, never anyone's words."""
+
+    number: int
+    at: datetime
+    action: str
+    record: str | None = None
+    code: str | None = None
+    hash: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tombstone:
+    """What remains of something erased: enough to erase it again from a backup."""
+
+    tenant: str
+    person: str  # whose erasure it was
+    kind: str  # record, key, quote, project or person
+    id: str
+    at: datetime

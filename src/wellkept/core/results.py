@@ -1,0 +1,110 @@
+"""What calls return."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from wellkept.core.kinds import Change, Decision
+from wellkept.core.records import Memory, Message
+
+Progress = Callable[[int, int], None]  # told how much is done, of how much
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What became of one statement."""
+
+    decision: Decision
+    reason: str
+    change: Change | None = None
+    memory: Memory | None = None
+    redactions: int = 0
+
+
+@dataclass(frozen=True)
+class Observed:
+    """What became of one message."""
+
+    id: str | None  # None if it was all private, or erased before
+    outcomes: list[Outcome] = field(default_factory=list)
+    redactions: int = 0
+    new: bool = True  # False if nothing was stored
+
+
+@dataclass(frozen=True)
+class Hit:
+    id: str
+    text: str
+    score: float
+    ref: str | None
+    why: str
+    record: Memory | Message
+    disputed: bool = False
+    before: tuple[Message, ...] = ()
+    after: tuple[Message, ...] = ()
+
+
+@dataclass(frozen=True)
+class Check:
+    """One place that was looked at."""
+
+    place: str
+    ok: bool
+    detail: str
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """What an erasure took, and the places where it was then looked for."""
+
+    id: str | None  # None for a dry run
+    verified: bool
+    counts: dict[str, int]
+    checks: list[Check] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # what lies beyond wellkept's reach
+    preview: list[str] = field(default_factory=list)  # a dry run's texts
+
+
+@dataclass(frozen=True)
+class Merge:
+    text: str
+    parts: list[Memory]
+
+
+@dataclass(frozen=True)
+class Consolidation:
+    id: str | None  # for undoing it; None if nothing was changed
+    merges: list[Merge]
+    dropped: list[Memory]
+
+
+@dataclass
+class Report:
+    """What came of reading files in."""
+
+    messages: int = 0  # added to the history
+    accepted: int = 0
+    held: int = 0  # for review
+    temporary: int = 0
+    rejected: int = 0
+    known: int = 0  # there already, or erased before
+    scrubbed: int = 0  # secrets removed
+    history_days: float = 0  # how long the messages will be kept
+    formats: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)  # each names its file and line
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Metrics:
+    """The nine quality measures. One is `None` where there is nothing to compute it from."""
+
+    memory_precision: float | None
+    memory_recall: float | None
+    retrieval_relevance: float | None
+    stale_memory_rate: float | None
+    false_memory_rate: float | None
+    contradiction_rate: float | None
+    unauthorized_retrieval_rate: float | None
+    deletion_completion_rate: float | None
+    retrieval_latency_ms: float | None
+    counts: dict[str, int] = field(default_factory=dict)

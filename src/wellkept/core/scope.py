@@ -1,0 +1,114 @@
+"""Who is asking, and the parts of the store that they may touch."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from wellkept.core.ids import digest
+from wellkept.core.kinds import SHORT_TERM, Access, MemoryScope, Sensitivity
+from wellkept.core.records import Memory, Message, Project
+
+
+@dataclass(frozen=True)
+class Folder:
+    """A project known by where the caller works."""
+
+    path: str
+    root: str | None  # of the repository that holds it
+
+
+@dataclass(frozen=True)
+class Caller:
+    """A handle's identity. Every name in it has been through the scrubber."""
+
+    tenant: str
+    user: str
+    project: str | Folder | None = None
+    session: str | None = None
+    access: Access = Access.ADMIN
+
+
+class Space(NamedTuple):
+    """A part of a tenant whose records all have the same readers. Every read names its spaces.
+
+    A person alone: their personal records. With a project: what they keep to themselves in it.
+    A project alone: what all its members see. Neither: what the whole tenant sees.
+    """
+
+    person: str = ""
+    project: str = ""
+
+    @property
+    def id(self) -> str:
+        return f"{self.person}.{self.project}"
+
+    @classmethod
+    def from_id(cls, id: str) -> "Space":
+        return cls(*id.split("."))
+
+
+TENANT_SPACE = Space()
+
+
+@lru_cache(maxsize=4096)
+def person_id(tenant: str, user: str) -> str:
+    """Stands for the user wherever a record must outlive their name."""
+    return digest(tenant, user)
+
+
+def space_of(record: Memory | Message) -> Space:
+    """History, short-term and sensitive memories stay with their user even in a shared project."""
+    project = record.project_id or ""
+    if isinstance(record, Memory):
+        if record.scope is MemoryScope.TENANT:
+            return TENANT_SPACE
+        if project and record.sensitivity is Sensitivity.NORMAL and record.type not in SHORT_TERM:
+            return Space(project=project)
+    return Space(person_id(record.tenant, record.user), project)
+
+
+@dataclass(frozen=True)
+class Scope:
+    """A caller whose project has been looked up."""
+
+    tenant: str
+    user: str
+    session: str | None
+    access: Access
+    project: Project | None
+    projects: tuple[Project, ...]  # all that the user owns or was granted
+
+    @property
+    def person(self) -> str:
+        return person_id(self.tenant, self.user)
+
+    @property
+    def personal(self) -> Space:
+        return Space(self.person)
+
+    @property
+    def project_spaces(self) -> tuple[Space, ...]:
+        return self.spaces_in(self.project) if self.project else ()
+
+    @property
+    def history_spaces(self) -> tuple[Space, ...]:
+        return (self.personal, *self.project_spaces[:1])
+
+    @property
+    def own_spaces(self) -> tuple[Space, ...]:
+        """The personal records and the project's."""
+        return (self.personal, *self.project_spaces)
+
+    @property
+    def memory_spaces(self) -> tuple[Space, ...]:
+        """What recall draws on: the tenant's facts as well."""
+        return (*self.own_spaces, TENANT_SPACE)
+
+    def spaces_in(self, project: Project) -> tuple[Space, ...]:
+        return (Space(self.person, project.id), Space(project=project.id))
+
+    def sees(self, memory: Memory) -> bool:
+        """A temporary memory belongs to its session."""
+        if memory.session is None and memory.type not in SHORT_TERM:
+            return True
+        return memory.session == self.session

@@ -1,0 +1,54 @@
+"""Dates as files spell them."""
+
+import re
+from datetime import UTC, datetime
+
+from wellkept.core.errors import BadInput
+
+_NUMERIC = re.compile(r"\s*(\d{1,2})[/.\-](\d{1,2})[/.\-](\d{2}|\d{4})\b")
+
+
+def moment_in_file(value: object) -> datetime | None:
+    """ISO 8601, seconds or milliseconds since 1970, or words. It is naive if the file gave no zone."""
+    if value is None or (isinstance(value, str) and not value.strip()):
+        return None
+    try:
+        if isinstance(value, str) and not re.fullmatch(r"\s*\d{9,}(\.\d+)?\s*", value):
+            return _from_text(value.strip())
+        if isinstance(value, int | float | str) and not isinstance(value, bool):
+            return _from_number(float(value))
+    except BadInput:
+        raise
+    except (ValueError, OverflowError, OSError):
+        pass
+    raise BadInput("Its date cannot be read. Write it like 2026-03-15T09:30.")
+
+
+def _from_number(count: float) -> datetime:
+    if 19000101 <= count <= 30001231:
+        return datetime.fromisoformat(str(int(count)))
+    if count < 1e8:  # a year or a spreadsheet's day count, not seconds
+        raise ValueError
+    while 1e11 < count < 1e20:
+        count /= 1000
+    return datetime.fromtimestamp(count, UTC)
+
+
+def _from_text(text: str) -> datetime:
+    try:
+        return datetime.fromisoformat(text)
+    except ValueError:
+        if len(text) > 80:
+            raise
+    numeric = _NUMERIC.match(text)
+    first, second = (int(numeric[1]), int(numeric[2])) if numeric else (0, 0)
+    if numeric and first != second and max(first, second) <= 12 and "." not in numeric[0]:
+        raise BadInput(f"Its date {numeric[0]} could be day first or month first. Write it like 2026-03-15.")
+    from dateutil import parser
+
+    # Parsed twice, so that a missing year, month or day shows as a difference and is not taken from today.
+    defaults = (datetime(2000, 1, 1), datetime(2004, 3, 2))  # noqa: DTZ001
+    one, other = (parser.parse(text, default=each, dayfirst=bool(numeric)) for each in defaults)
+    if one != other:
+        raise ValueError
+    return one

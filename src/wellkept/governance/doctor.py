@@ -1,0 +1,147 @@
+"""Checking a store, and repairing what can be derived again. These work on the caller's whole tenant."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+from wellkept.core.ids import new_id
+from wellkept.core.records import Memory, Message
+from wellkept.core.results import Check, Progress, Receipt
+from wellkept.core.scope import Scope, Space, person_id
+from wellkept.engine import Engine
+from wellkept.governance.erasure import proof
+from wellkept.governance.erasure.forget import prove
+from wellkept.governance.erasure.removal import remove
+from wellkept.governance.erasure.selection import Selection
+from wellkept.governance.ledger import open_ledger
+from wellkept.language.terms import packed_terms, traits
+from wellkept.retrieval.backlog import BATCH, ShelfName, embed, shelf_of
+from wellkept.safety.scrubber import is_only_secret
+from wellkept.storage.store import Transaction
+from wellkept.storage.tables.erasures import Job
+from wellkept.storage.tables.events import link
+
+SHELVES: tuple[ShelfName, ...] = ("memories", "messages")
+
+
+def examine(engine: Engine, scope: Scope) -> list[Check]:
+    proof.finish_interrupted(engine)
+    with engine.store.reading(scope.tenant, snapshot=True) as tx:
+        broken = [person for person, head in tx.events.heads().items() if _chain_end(tx, person) != head]
+        wrong = sum(1 for name in SHELVES for _ in _wrongly_indexed(tx, name))
+        waiting = sum(len(shelf_of(tx, name).unembedded(tx.spaces(), engine.embedder_code)) for name in SHELVES)
+        erasures = len(tx.erasures.unfinished())
+    has_model = engine.embedder.model() is not None
+    return [
+        *engine.store.backend.examine(),
+        Check(
+            "audit log",
+            not broken,
+            f"the chains of {len(broken)} users are damaged" if broken else "every chain holds",
+        ),
+        Check(
+            "word index",
+            not wrong,
+            f"{wrong} records differ; run doctor --rebuild" if wrong else "agrees with the text",
+        ),
+        Check(
+            "vectors",
+            True,
+            f"{waiting} records wait for one; run doctor --rebuild" if waiting else "every record has one",
+        ),
+        Check(
+            "embedder",
+            has_model or engine.embedder.name == "none",
+            engine.embedder.name if has_model else "none: words alone",
+        ),
+        Check(
+            "erasures",
+            not erasures,
+            f"{erasures} could not be finished yet" if erasures else "all are finished",
+        ),
+    ]
+
+
+def _chain_end(tx: Transaction, person: str) -> tuple[int, str] | None:
+    number, last_hash = 0, ""
+    for event in list(tx.events.of(person)):
+        number += 1
+        if event.number != number or event.hash != link(last_hash, number, event):
+            return None
+        last_hash = event.hash
+    return number, last_hash
+
+
+def _wrongly_indexed(tx: Transaction, name: ShelfName) -> Iterator[str]:
+    for space in tx.spaces():
+        for id, text, *stored in shelf_of(tx, name).stored_terms(space):
+            if stored != [packed_terms(text), traits(text)]:
+                yield id
+
+
+def rebuild(engine: Engine, scope: Scope, progress: Progress | None = None) -> int:
+    """Mend the word index, and embed what this embedder has not. It can be interrupted and run again."""
+    with engine.store.reading(scope.tenant) as tx:
+        spaces = tx.spaces()
+        wrong = {name: list(_wrongly_indexed(tx, name)) for name in SHELVES}
+    for name, ids in wrong.items():
+        remaining = iter(ids)
+        while batch := list(islice(remaining, BATCH)):
+            with engine.store.writing(scope.tenant, spaces) as tx:
+                records = list(shelf_of(tx, name).get(spaces, batch).values())
+                derived = engine.derive([each.text for each in records], embed=False)
+                shelf_of(tx, name).set_derived(zip(records, derived, strict=True), new_terms=True)
+    return max(embed_backlog(engine, scope.tenant, spaces, progress), sum(map(len, wrong.values())))
+
+
+def embed_backlog(engine: Engine, tenant: str, spaces: Sequence[Space], progress: Progress | None) -> int:
+    with engine.store.reading(tenant) as tx:
+        work = [
+            (name, space, shelf_of(tx, name).unembedded([space], engine.embedder_code))
+            for name in SHELVES
+            for space in spaces
+        ]
+    done, total = 0, sum(len(ids) for _, _, ids in work)
+    if not total or engine.embedder.model() is None:
+        return 0
+    for name, space, ids in work:
+        for count in embed(engine, tenant, name, (space,), ids):
+            done += count
+            if progress:
+                progress(done, total)
+    return done
+
+
+def rescrub(engine: Engine, scope: Scope) -> Receipt:
+    """Apply today's rules to what is stored, and erase what they find."""
+    with engine.store.reading(scope.tenant) as tx:
+        spaces = tx.spaces()
+    chosen, old_words, rewritten = Selection(), set[str](), 0
+    with open_ledger(engine, scope, engine.now(), spaces) as ledger:
+        for name in SHELVES:
+            shelf = shelf_of(ledger.tx, name)
+            pairs = ((each, _rescrubbed(engine, each)) for each in shelf.everything(spaces))
+            for old, new in [pair for pair in pairs if pair[0] != pair[1]]:
+                old_words |= _removed_words(old, new)
+                if isinstance(old, Memory) and is_only_secret(new.text):
+                    chosen.memories[old.id] = old
+                else:
+                    shelf.rewrite(new, engine.derive([new.text], embed=False)[0])
+                    rewritten += 1
+        remove(engine, ledger, chosen)
+        job = Job(scope.tenant, new_id("e"), scope.person, tuple(spaces))
+        ledger.tx.erasures.begin(job)
+        ledger.audit("erased", job.id, "rescrub")
+    counts = {"rewritten": rewritten, "memories": len(chosen.memories)}
+    return prove(engine, job, counts, list(chosen.memories), old_words)
+
+
+def _rescrubbed(engine: Engine, record: Any) -> Any:
+    return engine.fields.record(record, engine.key_of(person_id(record.tenant, record.user)))
+
+
+def _removed_words(old: Memory | Message, new: Memory | Message) -> set[str]:
+    def words(record: Memory | Message) -> set[str]:
+        return {word for value in vars(record).values() if isinstance(value, str | dict) for word in str(value).split()}
+
+    return words(old) - words(new)

@@ -1,0 +1,1 @@
+"""The erase flow: select, delete, purge, look, and give a receipt."""

@@ -1,0 +1,58 @@
+"""After the rows are gone: clean every other place, and look."""
+
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+
+from wellkept.core.errors import Unavailable
+from wellkept.core.results import Check
+from wellkept.engine import Engine
+from wellkept.storage.backend import EVERY_TENANT, Purge
+from wellkept.storage.tables.erasures import Job
+from wellkept.storage.tables.events import Entry
+
+
+def look_in_tables(engine: Engine, job: Job, ids: Collection[str]) -> list[Check]:
+    """Every hit is a row loaded by id, so where there is no row there can be no hit."""
+    with engine.store.reading(job.tenant) as tx:
+        rows = len(tx.memories.taken(ids)) + len(tx.messages.taken(ids))
+    engine.forget_cached(job.tenant, job.spaces)
+    cached = engine.index.holds(job.tenant, ids)
+    return [
+        Check("rows, vectors and terms", not rows, f"{rows} of {len(ids)} records remain"),
+        Check(
+            "search index and caches",
+            not cached and not rows,
+            "entries remain"
+            if cached or rows
+            else "no entry, so no hit; other processes reload before their next read",
+        ),
+    ]
+
+
+def clean_everywhere(engine: Engine, jobs: Sequence[Job], erased: Collection[str] | None) -> Purge:
+    """The other places first, so that the search of the store's files covers theirs too."""
+    checks = [place.clean(job, list(erased or ())) for place in engine.places for job in jobs]
+    try:
+        purge = engine.store.backend.purge(erased)
+    except Unavailable as error:
+        purge = Purge([Check("database", False, f"{error} This finishes when the store is next opened.")])
+    return Purge([*checks, *purge.checks], purge.notes)
+
+
+def close(engine: Engine, job: Job) -> None:
+    with suppress(Unavailable), engine.store.writing(job.tenant, ()) as tx:
+        if tx.erasures.end(job.id) and job.person:
+            tx.events.append(job.person, [Entry(engine.now(), "erasure-verified", job.id)])
+
+
+def unfinished(engine: Engine) -> list[Job]:
+    with engine.store.reading(EVERY_TENANT) as tx:
+        return tx.erasures.unfinished()
+
+
+def finish_interrupted(engine: Engine) -> None:
+    """Complete the erasures that a crash, a reader or an outage cut short."""
+    with suppress(Unavailable):
+        if (jobs := unfinished(engine)) and all(check.ok for check in clean_everywhere(engine, jobs, None).checks):
+            for job in jobs:
+                close(engine, job)

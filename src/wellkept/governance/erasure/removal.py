@@ -1,0 +1,73 @@
+"""Deleting a selection's rows. It happens in one transaction, so a crash leaves all of them or none."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import datetime
+
+from wellkept.core.kinds import Status
+from wellkept.core.records import Memory, Tombstone
+from wellkept.core.scope import Space, person_id, space_of
+from wellkept.engine import Engine
+from wellkept.governance.erasure.selection import Selection
+from wellkept.governance.ledger import Ledger
+from wellkept.storage.store import Transaction
+
+
+def remove(engine: Engine, ledger: Ledger, selection: Selection) -> None:
+    tx = ledger.tx
+    for memory in selection.memories.values():
+        if any(id[0] == "m" and id not in selection.memories for id in memory.supports):
+            ledger.restore_parts(memory)
+    tx.memories.delete(selection.memories.values())
+    tx.messages.delete(selection.messages.values())
+    tx.memories.drop_quotes(selection.requoted)
+    gone = {*selection.memories, *selection.messages}
+    tx.memories.save_state(_unlinked(each, gone) for each in tx.memories.linked_to(ledger.spaces, gone))
+    for project in selection.projects:
+        tx.projects.delete(project.id)
+    if selection.user:
+        _remove_user(engine, tx, selection.user)
+    tx.erasures.bury(_tombstones(tx.tenant, ledger.scope.person, selection, ledger.now))
+
+
+def spaces_of(selection: Selection) -> set[Space]:
+    memories = (*selection.memories.values(), *selection.requoted.values())
+    return {*map(space_of, memories), *map(space_of, selection.messages.values())}
+
+
+def _unlinked(memory: Memory, gone: set[str]) -> Memory:
+    disputes = tuple(id for id in memory.conflicts_with if id not in gone)
+    return replace(
+        memory,
+        supports=tuple(id for id in memory.supports if id not in gone),
+        supersedes=None if memory.supersedes in gone else memory.supersedes,
+        conflicts_with=disputes,
+        status=Status.PENDING if memory.status is Status.CONFLICTED and not disputes else memory.status,
+    )
+
+
+def _remove_user(engine: Engine, tx: Transaction, user: str) -> None:
+    person = person_id(tx.tenant, user)
+    tx.projects.revoke_all(person)
+    tx.people.remove_traces(person)
+    for project in tx.projects.of(person):
+        spaces = [space for space in tx.spaces() if space.project == project.id]
+        heirs = [each.user for each in tx.memories.everything(spaces)] or [
+            each.user for each in tx.messages.everything(spaces)
+        ]
+        if not heirs:
+            tx.projects.delete(project.id)
+            continue
+        others = {other: access for other, access in project.shared_with.items() if other != heirs[0]}
+        tx.projects.save(engine.fields.project(replace(project, owner=heirs[0], folders=(), shared_with=others)))
+
+
+def _tombstones(tenant: str, person: str, selection: Selection, now: datetime) -> Iterator[Tombstone]:
+    ids = {
+        "record": [*selection.memories, *selection.messages],
+        "key": [each.key for each in selection.messages.values() if each.key],
+        "quote": list(selection.requoted),
+        "project": [each.id for each in selection.projects],
+        "person": [person_id(tenant, selection.user)] if selection.user else [],
+    }
+    return (Tombstone(tenant=tenant, person=person, kind=kind, id=id, at=now) for kind in ids for id in ids[kind])

@@ -1,0 +1,183 @@
+"""What an erasure takes with it."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from wellkept.core.kinds import Status
+from wellkept.core.records import Memory, Message, Project
+from wellkept.core.scope import Scope, Space
+from wellkept.governance.erasure.echoes import Echo
+from wellkept.language.names import Subject
+from wellkept.storage.store import Transaction
+
+
+@dataclass
+class Selection:
+    memories: dict[str, Memory] = field(default_factory=dict)
+    messages: dict[str, Message] = field(default_factory=dict)
+    requoted: dict[str, Memory] = field(default_factory=dict)  # survive, but lose their quote and reason
+    projects: list[Project] = field(default_factory=list)
+    user: str | None = None
+    names: list[str] = field(default_factory=list)  # to be sought along with the records' words
+
+    def counts(self) -> dict[str, int]:
+        return {
+            "memories": len(self.memories),
+            "messages": len(self.messages),
+            "projects": len(self.projects),
+        }
+
+    def words(self) -> set[str]:
+        """Everything that must not be found afterwards."""
+        records: list[Memory | Message] = [*self.memories.values(), *self.messages.values()]
+        quotes = (each.evidence for each in (*self.memories.values(), *self.requoted.values()))
+        extras = (json.dumps(each.metadata, ensure_ascii=False) for each in records if each.metadata)
+        return {
+            *(each.text for each in records),
+            *quotes,
+            *extras,
+            *self.names,
+            *(p.name for p in self.projects),
+        }
+
+
+def memory_and_derivatives(tx: Transaction, spaces: Sequence[Space], memory: Memory) -> Selection:
+    """Every version, what was merged or disputed from it, and the messages that said it."""
+    selection = Selection()
+    parts = tx.memories.get(spaces, memory.supports).values() if memory.status is not Status.INVALIDATED else ()
+    _add_lineage(tx, spaces, selection, tx.memories.in_chains(spaces, {each.chain for each in (memory, *parts)}))
+    _add_repeats(tx, spaces, selection)
+    _add_sources(tx, spaces, selection)
+    return selection
+
+
+def one_message(tx: Transaction, spaces: Sequence[Space], message: Message) -> Selection:
+    """The message, and the memories that were learned from it alone."""
+    selection = Selection(messages={message.id: message})
+    learned = tx.memories.linked_to(spaces, {message.id})
+    _add_lineage(tx, spaces, selection, [each for each in learned if each.supports == (message.id,)])
+    selection.requoted = {
+        each.id: each for each in learned if each.id not in selection.memories and each.supports[0] == message.id
+    }
+    return selection
+
+
+def about(tx: Transaction, scope: Scope, spaces: Sequence[Space], name: str) -> Selection:
+    """Whatever names the subject. A memory whose quote alone names it loses only the quote."""
+    subject, selection = Subject(name), Selection(names=[name])
+    mine = {project.id for project in scope.projects if project.owner == scope.user}
+    named = []
+    for memory in tx.memories.everything(spaces):
+        if memory.user != scope.user and memory.project_id not in mine:
+            continue
+        if any(map(subject.occurs_in, _fields(memory))):
+            named.append(memory)
+        elif subject.occurs_in(memory.evidence) or subject.occurs_in(memory.reason):
+            selection.requoted[memory.id] = memory
+    # An old version that named the subject does not take today's version, which does not, with it.
+    heads = {each.chain for each in named if each.status is not Status.SUPERSEDED}
+    _add_lineage(tx, spaces, selection, [*named, *tx.memories.in_chains(spaces, heads)])
+    selection.messages = {
+        each.id: each for each in tx.messages.everything(spaces) if any(map(subject.occurs_in, _fields(each)))
+    }
+    _add_sources(tx, spaces, selection)
+    selection.requoted = {id: each for id, each in selection.requoted.items() if id not in selection.memories}
+    selection.projects = [
+        project
+        for project in scope.projects
+        if project.id in mine and subject.occurs_in(project.name) and _emptied(tx, project, selection)
+    ]
+    return selection
+
+
+def whole_project(tx: Transaction, scope: Scope, project: Project) -> Selection:
+    """Its owner erases it for every member. Any other member erases what they put into it."""
+    if project.owner != scope.user:
+        return _written_by(tx, scope.spaces_in(project), scope.user)
+    selection = everything_in(tx, [space for space in tx.spaces() if space.project == project.id])
+    selection.projects, selection.names = [project], list(project.folders)
+    return selection
+
+
+def whole_user(tx: Transaction, spaces: Sequence[Space], user: str, projects: Iterable[Project]) -> Selection:
+    """All that they wrote. A project of theirs in which others have records is handed on, not erased."""
+    selection = _written_by(tx, spaces, user)
+    selection.user, selection.names = user, [user]
+    selection.projects = [each for each in projects if each.owner == user and _emptied(tx, each, selection)]
+    return selection
+
+
+def everything_in(tx: Transaction, spaces: Sequence[Space]) -> Selection:
+    return Selection(
+        memories={each.id: each for each in tx.memories.everything(spaces)},
+        messages={each.id: each for each in tx.messages.everything(spaces)},
+    )
+
+
+def _written_by(tx: Transaction, spaces: Sequence[Space], user: str) -> Selection:
+    return Selection(
+        memories={each.id: each for each in tx.memories.everything(spaces) if each.user == user},
+        messages={each.id: each for each in tx.messages.everything(spaces) if each.user == user},
+    )
+
+
+def _add_lineage(tx: Transaction, spaces: Sequence[Space], selection: Selection, memories: Iterable[Memory]) -> None:
+    """Add the memories, the merges that hold them, and the challenges to them that were never admitted."""
+    new = {each.id: each for each in memories}
+    while new:
+        selection.memories |= new
+        new = {
+            each.id: each
+            for each in tx.memories.linked_to(spaces, new.keys())
+            if each.id not in selection.memories and _derives_from(each, selection.memories)
+        }
+
+
+def _derives_from(memory: Memory, erased: dict[str, Memory]) -> bool:
+    merges = any(id in erased for id in memory.supports)
+    unadmitted = memory.status in (Status.CONFLICTED, Status.INVALIDATED)
+    return merges or (unadmitted and any(id in erased for id in memory.conflicts_with))
+
+
+def _add_repeats(tx: Transaction, spaces: Sequence[Space], selection: Selection) -> None:
+    for memory in [each for each in selection.memories.values() if not any(id[0] == "m" for id in each.supports)]:
+        echo = Echo(memory.text)
+        for message in tx.messages.with_terms(spaces, echo.clues):
+            if echo.sounds_in(message.text):
+                selection.messages[message.id] = message
+        for other in tx.memories.with_terms(spaces, echo.clues):
+            if other.id not in selection.memories and other.status is not Status.CURRENT and echo.is_all_of(other.text):
+                selection.memories[other.id] = other
+
+
+def _add_sources(tx: Transaction, spaces: Sequence[Space], selection: Selection) -> None:
+    """Take the messages that the memories came from, and clear erased words out of survivors' quotes."""
+    selection.messages |= tx.messages.get(spaces, {id for each in selection.memories.values() for id in each.supports})
+    erased_from: dict[str, list[Memory]] = {}
+    for memory in selection.memories.values():
+        for id in memory.supports:
+            erased_from.setdefault(id, []).append(memory)
+    for other in tx.memories.linked_to(spaces, {*erased_from, *selection.messages}):
+        if other.id not in selection.memories and other.evidence != other.text:
+            siblings = [
+                each for id in other.supports for each in erased_from.get(id, [])
+            ] or selection.memories.values()
+            if any(Echo(each.text).lingers_in(other.evidence, beside=other.text) for each in siblings):
+                selection.requoted[other.id] = other
+
+
+def _emptied(tx: Transaction, project: Project, selection: Selection) -> bool:
+    spaces = [space for space in tx.spaces() if space.project == project.id]
+    records: list[Memory | Message] = [*selection.memories.values(), *selection.messages.values()]
+    return tx.memories.count(spaces) + tx.messages.count(spaces) == sum(
+        each.project_id == project.id for each in records
+    )
+
+
+def _fields(record: Memory | Message) -> Iterator[str]:
+    yield record.text
+    others = (record.source_ref,) if isinstance(record, Memory) else (record.ref, record.speaker)
+    yield from filter(None, (*others, record.session))
+    if record.metadata:
+        yield json.dumps(record.metadata, ensure_ascii=False).replace("\\n", " ")

@@ -1,0 +1,92 @@
+"""Keeps each scope's corpus in step with the store, by reading only what has changed."""
+
+from __future__ import annotations
+
+import threading
+from collections import OrderedDict
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+from wellkept.core.scope import Space
+from wellkept.storage.tables.shelf import Mark, Shelf
+
+if TYPE_CHECKING:
+    from wellkept.index.corpus import Corpus
+
+LOAD_BATCH = 10_000
+
+
+class _View:
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.marks: dict[Space, Mark] = {}
+        self.corpus: Corpus | None = None
+        self.size = 0
+
+
+class IndexCache:
+    def __init__(self, embedder: int, budget_bytes: int) -> None:
+        self._embedder = embedder
+        self._budget = budget_bytes
+        self._used = 0
+        self._views: OrderedDict[tuple[str, str, tuple[Space, ...]], _View] = OrderedDict()
+        self._lock = threading.Lock()
+
+    @contextmanager
+    def corpus(self, tenant: str, shelf: Shelf[Any], spaces: tuple[Space, ...]) -> Iterator[Corpus]:
+        """The spaces' records, for this thread alone until the block ends.
+
+        The shelf's transaction must not have written yet: what it wrote might still be rolled back.
+        """
+        key = (tenant, shelf.name, spaces)
+        with self._lock:
+            view = self._views.setdefault(key, _View())
+            self._views.move_to_end(key)
+        with view.lock:
+            corpus = self._refresh(view, shelf, spaces)
+            self._account(key, view, corpus.size)
+            yield corpus
+
+    def drop(self, tenant: str, spaces: Collection[Space]) -> None:
+        """Let go of erased records now. Other processes see the new epoch at their next read."""
+        with self._lock:
+            for key in [key for key in self._views if key[0] == tenant and any(s in spaces for s in key[2])]:
+                self._used -= self._views.pop(key).size
+
+    def holds(self, tenant: str, ids: Collection[str]) -> bool:
+        with self._lock:
+            corpora = [view.corpus for key, view in self._views.items() if key[0] == tenant]
+        return any(id in corpus.places for corpus in corpora if corpus for id in ids)
+
+    def _refresh(self, view: _View, shelf: Shelf[Any], spaces: tuple[Space, ...]) -> Corpus:
+        marks = shelf.marks(spaces)
+        if view.corpus is not None and marks == view.marks:
+            return view.corpus
+        from wellkept.index.corpus import Corpus
+
+        # Until the load has succeeded, the view must not pass for a current one.
+        corpus, seen, view.corpus = view.corpus, view.marks, None
+        if corpus is None or not all(_follows(marks.get(space), mark) for space, mark in seen.items()):
+            corpus, seen = Corpus(), {}
+        for space, mark in marks.items():
+            if mark != seen.get(space):
+                rows = shelf.index_rows(space, seen[space].revision if space in seen else 0, self._embedder)
+                while batch := list(islice(rows, LOAD_BATCH)):
+                    corpus.put(batch)
+        view.corpus, view.marks = corpus, marks
+        return corpus
+
+    def _account(self, key: tuple[str, str, tuple[Space, ...]], view: _View, size: int) -> None:
+        with self._lock:
+            if self._views.get(key) is view:
+                self._used += size - view.size
+                view.size = size
+            while self._used > self._budget and len(self._views) > 1:
+                self._used -= self._views.popitem(last=False)[1].size
+
+
+def _follows(now: Mark | None, seen: Mark) -> bool:
+    """Whether rows were only added or updated since. A lower revision means a restore or a failover."""
+    return now is not None and now.epoch == seen.epoch and now.revision >= seen.revision

@@ -1,0 +1,48 @@
+"""Vectors for records that lack them: stored in a hurry, without a model, or under another one."""
+
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from typing import Any, Literal
+
+from wellkept.core.errors import Unavailable
+from wellkept.core.scope import Space
+from wellkept.engine import Engine
+from wellkept.storage.store import Transaction
+from wellkept.storage.tables.shelf import Shelf
+
+ShelfName = Literal["memories", "messages"]
+BATCH = 256
+IN_PASSING, IN_A_HURRY = 1024, 16  # records that one read will embed before it answers
+
+
+def shelf_of(tx: Transaction, name: ShelfName) -> Shelf[Any]:
+    return tx.memories if name == "memories" else tx.messages
+
+
+def catch_up(engine: Engine, tenant: str, name: ShelfName, spaces: tuple[Space, ...], missing: Collection[str]) -> None:
+    """Embed the newest of `missing`. The read goes on by words for the rest, and if the store cannot be written."""
+    newest = sorted(missing)[-(IN_A_HURRY if engine.pace.hurried else IN_PASSING) :]
+    with suppress(Unavailable):
+        for _ in embed(engine, tenant, name, spaces, newest, casual=True):
+            pass
+
+
+def embed(
+    engine: Engine,
+    tenant: str,
+    name: ShelfName,
+    spaces: tuple[Space, ...],
+    ids: list[str],
+    *,
+    casual: bool = False,
+) -> Iterator[int]:
+    """Yields the size of each batch once it is saved, so that an interruption loses at most one."""
+    for start in range(0, len(ids), BATCH):
+        with engine.store.reading(tenant) as tx:
+            records = list(shelf_of(tx, name).get(spaces, ids[start : start + BATCH]).values())
+        derived = engine.derive([each.text for each in records])
+        if any(each.vector is None for each in derived):
+            raise Unavailable("The embedder cannot be used, so no vectors were made.")
+        with engine.store.writing(tenant, spaces, casual=casual) as tx:
+            shelf_of(tx, name).set_derived(zip(records, derived, strict=True))
+        yield len(ids[start : start + BATCH])

@@ -1,0 +1,31 @@
+"""Every row of one store into another, whatever their backends."""
+
+import os
+from itertools import islice
+
+from wellkept.storage.backend import Connection, Vector
+from wellkept.storage.migrations import TENANT_TABLES
+from wellkept.storage.tables.base import marks
+
+BATCH = 2000
+
+
+def replace_rows(source: Connection, target: Connection, columns_of: dict[str, list[str]]) -> None:
+    """Both transactions must be open for every tenant."""
+    for table, columns in columns_of.items():
+        names = ", ".join(f'"{name}"' for name in columns)
+        target.rows(f"DELETE FROM {table}" + (" WHERE name = 'secret'" if table == "settings" else ""))
+        rows = source.stream(f"SELECT {names} FROM {table}" + (" WHERE name = 'secret'" if table == "settings" else ""))
+        if columns[-1] == "vector":
+            rows = ((*row[:-1], None if row[-1] is None else Vector(row[-1])) for row in rows)
+        while batch := list(islice(rows, BATCH)):
+            target.run_many(f"INSERT INTO {table} ({names}) VALUES ({marks(columns)})", batch)
+    # No process may take its cached index for a prefix of these rows.
+    target.rows("UPDATE spaces SET epoch = ?", [os.urandom(8).hex()])
+
+
+def columns_in(sqlite: Connection) -> dict[str, list[str]]:
+    return {
+        table: [name for (name,) in sqlite.rows("SELECT name FROM pragma_table_info(?)", [table])]
+        for table in ("settings", *TENANT_TABLES)
+    }

@@ -1,0 +1,120 @@
+"""The schema, as numbered steps. A released step is never edited.
+
+Every key leads with the tenant, so that a sharded database can distribute by it. Times are microseconds
+since 1970. Only opaque ids are indexed: a user's words live in their row and nowhere else.
+"""
+
+from collections.abc import Mapping
+
+from wellkept.core.errors import Unavailable
+
+_1_FIRST_TABLES = """
+CREATE TABLE settings (name {id} PRIMARY KEY, value TEXT NOT NULL);
+
+CREATE TABLE people (
+    tenant {id} NOT NULL, id {id} NOT NULL,
+    events BIGINT NOT NULL, last_hash TEXT NOT NULL, adopted_keys TEXT NOT NULL,
+    PRIMARY KEY (tenant, id)
+);
+
+CREATE TABLE projects (
+    tenant {id} NOT NULL, id {id} NOT NULL, person {id} NOT NULL,
+    owner TEXT NOT NULL, name TEXT NOT NULL, named BIGINT NOT NULL, folders TEXT NOT NULL,
+    created_at BIGINT NOT NULL, completed_at BIGINT,
+    PRIMARY KEY (tenant, id)
+);
+CREATE INDEX projects_by_person ON projects (tenant, person);
+
+CREATE TABLE grants (
+    tenant {id} NOT NULL, project_id {id} NOT NULL, person {id} NOT NULL,
+    "user" TEXT NOT NULL, access TEXT NOT NULL,
+    PRIMARY KEY (tenant, project_id, person)
+);
+CREATE INDEX grants_by_person ON grants (tenant, person);
+
+CREATE TABLE spaces (
+    tenant {id} NOT NULL, id {id} NOT NULL, shelf {id} NOT NULL,
+    revision BIGINT NOT NULL, epoch TEXT NOT NULL,
+    PRIMARY KEY (tenant, id, shelf)
+);
+
+CREATE TABLE memories (
+    tenant {id} NOT NULL, id {id} NOT NULL, space {id} NOT NULL, revision BIGINT NOT NULL,
+    status TEXT NOT NULL, type TEXT NOT NULL, kind TEXT NOT NULL, scope TEXT NOT NULL,
+    sensitivity TEXT NOT NULL, pinned BIGINT NOT NULL, confirmed BIGINT NOT NULL,
+    confidence DOUBLE PRECISION NOT NULL, importance DOUBLE PRECISION NOT NULL,
+    stated_at BIGINT NOT NULL, restated_at BIGINT NOT NULL, valid_until BIGINT,
+    created_at BIGINT NOT NULL, updated_at BIGINT NOT NULL, validated_at BIGINT NOT NULL,
+    used_at BIGINT, deadline BIGINT, expires_at BIGINT,
+    chain {id} NOT NULL, version BIGINT NOT NULL, supersedes TEXT,
+    supports TEXT NOT NULL, conflicts_with TEXT NOT NULL,
+    "user" TEXT NOT NULL, project_id {id}, session TEXT, source TEXT NOT NULL, source_ref TEXT,
+    text TEXT NOT NULL, evidence TEXT NOT NULL, reason TEXT NOT NULL, metadata TEXT NOT NULL,
+    terms {bytes} NOT NULL, traits BIGINT NOT NULL, embedder BIGINT, vector {vector},
+    PRIMARY KEY (tenant, id)
+);
+CREATE INDEX memories_by_revision ON memories (tenant, space, revision);
+CREATE INDEX memories_by_status ON memories (tenant, space, status, id);
+CREATE INDEX memories_by_chain ON memories (tenant, chain);
+CREATE INDEX memories_by_expiry ON memories (tenant, expires_at);
+CREATE INDEX memories_pinned ON memories (tenant, space, status) WHERE pinned = 1;
+
+CREATE TABLE messages (
+    tenant {id} NOT NULL, id {id} NOT NULL, space {id} NOT NULL, revision BIGINT NOT NULL,
+    role TEXT NOT NULL, at BIGINT NOT NULL, created_at BIGINT NOT NULL, expires_at BIGINT NOT NULL,
+    key {id}, "user" TEXT NOT NULL, project_id {id}, session TEXT, speaker TEXT, ref TEXT,
+    metadata TEXT NOT NULL, text TEXT NOT NULL,
+    terms {bytes} NOT NULL, traits BIGINT NOT NULL, embedder BIGINT, vector {vector},
+    PRIMARY KEY (tenant, id)
+);
+CREATE INDEX messages_by_revision ON messages (tenant, space, revision);
+CREATE INDEX messages_by_key ON messages (tenant, key) WHERE key IS NOT NULL;
+CREATE INDEX messages_by_expiry ON messages (tenant, expires_at);
+
+CREATE TABLE events (
+    tenant {id} NOT NULL, person {id} NOT NULL, number BIGINT NOT NULL,
+    at BIGINT NOT NULL, action TEXT NOT NULL, record TEXT, code TEXT, hash TEXT NOT NULL,
+    PRIMARY KEY (tenant, person, number)
+);
+
+CREATE TABLE tombstones (
+    tenant {id} NOT NULL, id {id} NOT NULL, kind {id} NOT NULL, person {id} NOT NULL, at BIGINT NOT NULL,
+    PRIMARY KEY (tenant, id, kind)
+);
+
+CREATE TABLE erasures (
+    tenant {id} NOT NULL, id {id} NOT NULL, person {id} NOT NULL, spaces TEXT NOT NULL,
+    PRIMARY KEY (tenant, id)
+);
+
+CREATE TABLE tallies (
+    tenant {id} NOT NULL, person {id} NOT NULL, name {id} NOT NULL, value BIGINT NOT NULL,
+    PRIMARY KEY (tenant, person, name)
+);
+"""
+
+STEPS = (_1_FIRST_TABLES,)
+VERSION = len(STEPS)
+
+TENANT_TABLES = (
+    "people",
+    "projects",
+    "grants",
+    "spaces",
+    "memories",
+    "messages",
+    "events",
+    "tombstones",
+    "erasures",
+    "tallies",
+)
+
+
+def steps_after(version: int, types: Mapping[str, str]) -> list[str]:
+    """The scripts that bring a store at `version` up to date, in a backend's own column `types`."""
+    if version > VERSION:
+        raise Unavailable(
+            f"This store was written by a newer wellkept (format {version}; this one reads up to {VERSION}). "
+            "Upgrade wellkept. The store was not changed."
+        )
+    return [step.format_map(types) for step in STEPS[version:]]

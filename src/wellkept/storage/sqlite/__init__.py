@@ -1,0 +1,1 @@
+"""The store on a laptop: one SQLite file in a private folder."""

@@ -1,0 +1,233 @@
+"""Connections and transactions on the SQLite file."""
+
+import os
+import stat
+import threading
+import time
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import apsw
+
+from wellkept.core.errors import BadInput, Unavailable
+from wellkept.core.results import Check
+from wellkept.storage.backend import Purge, Row
+from wellkept.storage.migrations import VERSION, steps_after
+
+DATABASE = "wellkept.db"
+MARKER = ".created"  # the database beside it has had tables
+APPLICATION_ID = 0x574B4550  # "WKEP"
+TYPES = {"id": "TEXT", "bytes": "BLOB", "vector": "BLOB"}
+
+# Closing any descriptor of a file drops the whole process's POSIX locks on it, so no thread may open
+# the database while another is creating it.
+_creating = threading.Lock()
+
+
+class Damaged(Unavailable):
+    """The file is not a sound database."""
+
+
+class SqliteConnection:
+    def __init__(self, raw: apsw.Connection) -> None:
+        self.raw = raw
+        self.patience = 0.0
+        self._waiting_since = 0.0
+
+    def rows(self, sql: str, arguments: Sequence[Any] = ()) -> list[Row]:
+        return self.raw.execute(sql, arguments).fetchall()
+
+    def stream(self, sql: str, arguments: Sequence[Any] = ()) -> Iterator[Row]:
+        return self.raw.execute(sql, arguments)
+
+    def run_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+        self.raw.executemany(sql, rows)
+
+    def keep_waiting(self, attempt: int) -> bool:
+        """Poll at a short, even pace: SQLite's own back-off lets newcomers starve a long waiter."""
+        if attempt == 0:
+            self._waiting_since = time.monotonic()
+        if time.monotonic() - self._waiting_since >= self.patience:
+            return False
+        time.sleep(0.002)
+        return True
+
+
+class SqliteBackend:
+    def __init__(self, path: Path, *, patience: float = 30.0, folder: Path | None = None) -> None:
+        self.path = path
+        self.folder = folder
+        self._marker = folder and folder / MARKER
+        self._patience = patience
+        self._idle: list[SqliteConnection] = []
+        self._writer = threading.Lock()
+        self._closed = False
+        try:
+            self._migrate()
+        except BaseException:
+            self.close()
+            raise
+
+    @classmethod
+    def in_folder(cls, folder: Path, *, patience: float = 30.0) -> "SqliteBackend":
+        if folder.exists() and not folder.is_dir():
+            raise BadInput(f"The store must be a folder, but {folder} is a file.")
+        try:
+            if (folder / MARKER).exists() and not (folder / DATABASE).exists():
+                raise Damaged(f"{folder / DATABASE} is missing. Restore a backup, or remove the folder to start anew.")
+            if not (folder / DATABASE).exists():
+                _make_private_folder(folder)
+            _create_private_file(folder / DATABASE)
+        except OSError as error:
+            raise Unavailable(f"Cannot create a store in {folder}: {error.strerror}.") from None
+        return cls(folder / DATABASE, patience=patience, folder=folder)
+
+    @contextmanager
+    def reading(self, tenant: str, *, snapshot: bool = False) -> Iterator[SqliteConnection]:
+        with self.connected() as connection, _transaction(connection, "BEGIN"):
+            yield connection
+
+    @contextmanager
+    def writing(self, tenant: str, locks: Collection[str], *, casual: bool = False) -> Iterator[SqliteConnection]:
+        patience = 0.0 if casual else self._patience
+        if not self._writer.acquire(timeout=patience):
+            raise self._explain(apsw.BusyError())
+        try:
+            with self.connected(patience) as connection:
+                connection.rows(f"PRAGMA synchronous = {'NORMAL' if casual else 'FULL'}")
+                with _transaction(connection, "BEGIN IMMEDIATE"):
+                    yield connection
+        finally:
+            self._writer.release()
+
+    @contextmanager
+    def connected(self, patience: float | None = None) -> Iterator[SqliteConnection]:
+        """A connection outside any transaction."""
+        if self._closed:
+            raise Unavailable("The store has been closed.")
+        try:
+            try:
+                connection = self._idle.pop()
+            except IndexError:
+                connection = self._connect()
+            connection.patience = self._patience if patience is None else patience
+            try:
+                yield connection
+            finally:
+                self._idle.append(connection)
+                if self._closed:
+                    self.close()
+        except apsw.Error as error:
+            raise self._explain(error) from error
+
+    def purge(self, erased: Collection[str] | None) -> Purge:
+        from wellkept.storage.sqlite.purge import purge
+
+        return purge(self, erased)
+
+    def examine(self) -> list[Check]:
+        with self.connected() as connection:
+            faults = [row[0] for row in connection.rows("PRAGMA integrity_check(5)") if row[0] != "ok"]
+        return [Check("database", not faults, "; ".join(faults) or "every page and index is sound")]
+
+    def close(self) -> None:
+        self._closed = True
+        with suppress(IndexError):
+            while True:
+                self._idle.pop().raw.close()
+
+    def _connect(self) -> SqliteConnection:
+        flags = apsw.SQLITE_OPEN_READWRITE
+        with _creating:
+            if os.access(self.path.parent, os.W_OK) or Path(f"{self.path}-wal").exists():
+                raw = apsw.Connection(str(self.path), flags=flags)
+            else:
+                # Reading a WAL database needs side files, which a read-only disk cannot take.
+                flags = apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI
+                raw = apsw.Connection(f"{self.path.absolute().as_uri()}?immutable=1", flags=flags)
+        connection = SqliteConnection(raw)
+        connection.patience = self._patience
+        raw.set_busy_handler(connection.keep_waiting)
+        connection.rows("PRAGMA secure_delete = ON; PRAGMA journal_size_limit = 16777216")
+        return connection
+
+    def _migrate(self) -> None:
+        with self.connected() as connection:
+            # Looked at first: another process may create both the tables and the marker at any moment.
+            was_a_store = self._marker is not None and self._marker.exists()
+            missing = self._missing_steps(connection)
+            if not missing:
+                return
+            if was_a_store and len(missing) == VERSION:  # an emptied file must not pass for a new store
+                raise self._explain(apsw.CorruptError())
+            self._switch_to_wal(connection)
+            with _transaction(connection, "BEGIN IMMEDIATE"):
+                for script in self._missing_steps(connection):
+                    connection.rows(script)
+                connection.rows(f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {VERSION}")
+                connection.rows("INSERT OR IGNORE INTO settings VALUES ('secret', ?)", [os.urandom(32).hex()])
+        if self._marker:
+            with suppress(OSError):
+                self._marker.touch(mode=0o600)
+
+    def _missing_steps(self, connection: SqliteConnection) -> list[str]:
+        ((version, application, tables),) = connection.rows(
+            "SELECT user_version, application_id, (SELECT count(*) FROM sqlite_schema) "
+            "FROM pragma_user_version, pragma_application_id"
+        )
+        if tables and application != APPLICATION_ID:
+            raise Unavailable(f"{self.path} is not a wellkept store. It was not changed.")
+        return steps_after(version, TYPES)
+
+    def _switch_to_wal(self, connection: SqliteConnection) -> None:
+        # When two processes switch at once, SQLite refuses one without calling its busy handler.
+        give_up = time.monotonic() + self._patience
+        while True:
+            try:
+                connection.rows("PRAGMA journal_mode = WAL")
+                return
+            except apsw.BusyError:
+                if time.monotonic() > give_up:
+                    raise
+                time.sleep(0.005)
+
+    def _explain(self, error: apsw.Error) -> Unavailable:
+        if isinstance(error, apsw.BusyError | apsw.LockedError):
+            return Unavailable("The store is busy: another writer has held it too long. Nothing was written.")
+        if isinstance(error, apsw.CorruptError | apsw.NotADBError):
+            return Damaged(f"{self.path} is damaged. It was left as it is; `wellkept restore` takes a backup.")
+        if isinstance(error, apsw.FullError):
+            return Unavailable(f"The disk that holds {self.path} is full. Nothing was written.")
+        if isinstance(error, apsw.ReadOnlyError):
+            return Unavailable(f"{self.path} is read-only. Nothing was written.")
+        if isinstance(error, apsw.IOError | apsw.CantOpenError):
+            return Unavailable(f"Cannot read or write {self.path}: check the disk's free space and permissions.")
+        return Unavailable(f"The database refused: {type(error).__name__}.")
+
+
+@contextmanager
+def _transaction(connection: SqliteConnection, begin: str) -> Iterator[None]:
+    connection.rows(begin)
+    try:
+        yield
+        connection.rows("COMMIT")
+    finally:
+        if connection.raw.in_transaction:
+            connection.rows("ROLLBACK")
+
+
+def _make_private_folder(folder: Path) -> None:
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    mode = folder.stat().st_mode
+    if not mode & stat.S_ISVTX:  # a sticky folder such as /tmp is everyone's
+        with suppress(PermissionError):
+            folder.chmod(mode & 0o700)
+
+
+def _create_private_file(path: Path) -> None:
+    """SQLite gives its side files the mode of the database."""
+    with _creating, suppress(FileExistsError):
+        if not path.exists():
+            os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))

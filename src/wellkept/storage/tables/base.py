@@ -1,0 +1,45 @@
+"""What all tables share."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from datetime import datetime
+from typing import Any
+
+from wellkept.core.time import from_micros, to_micros
+from wellkept.safety.scrubbed import Scrubbed
+from wellkept.storage.backend import Connection
+
+MOST_PLACEHOLDERS = 500
+
+
+class Table:
+    """A table as one tenant sees it, inside one transaction."""
+
+    def __init__(self, connection: Connection, tenant: str) -> None:
+        self._db = connection
+        self._tenant = tenant
+
+
+def marks(values: Collection[Any]) -> str:
+    """Placeholders for `IN (…)`; an empty list matches nothing."""
+    return ", ".join("?" * len(values)) or "NULL"
+
+
+def chunks(values: Iterable[str]) -> Iterator[Sequence[str]]:
+    listed = list(values)
+    for start in range(0, len(listed), MOST_PLACEHOLDERS):
+        yield listed[start : start + MOST_PLACEHOLDERS]
+
+
+def micros_or_none(moment: datetime | None) -> int | None:
+    return None if moment is None else to_micros(moment)
+
+
+def moment_or_none(micros: int | None) -> datetime | None:
+    return None if micros is None else from_micros(micros)
+
+
+def scrubbed(text: str | None) -> str | None:
+    """The chokepoint: a user's words reach a column only as the scrubber returned them."""
+    if text is not None and not isinstance(text, Scrubbed):
+        raise TypeError("Storage accepts only scrubbed text.")
+    return text

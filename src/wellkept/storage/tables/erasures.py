@@ -1,0 +1,54 @@
+"""Tombstones, and erasures that have yet to be verified."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from wellkept.core.records import Tombstone
+from wellkept.core.scope import Space
+from wellkept.core.time import from_micros, to_micros
+from wellkept.storage.backend import EVERY_TENANT
+from wellkept.storage.tables.base import Table, chunks, marks
+
+
+class Job(NamedTuple):
+    """An erasure whose rows are gone, and whose traces elsewhere may not be."""
+
+    tenant: str
+    id: str
+    person: str
+    spaces: tuple[Space, ...]
+
+
+class Erasures(Table):
+    def bury(self, tombstones: Iterable[Tombstone]) -> None:
+        self._db.run_many(
+            "INSERT INTO tombstones (tenant, id, kind, person, at) VALUES (?, ?, ?, ?, ?) "
+            "ON CONFLICT (tenant, id, kind) DO UPDATE SET at = excluded.at WHERE tombstones.at < excluded.at",
+            [(self._tenant, each.id, each.kind, each.person, to_micros(each.at)) for each in tombstones],
+        )
+
+    def buried(self, kind: str, ids: Iterable[str]) -> set[str]:
+        sql = "SELECT id FROM tombstones WHERE tenant = ? AND kind = ? AND id IN "
+        parts = (self._db.rows(f"{sql}({marks(part)})", [self._tenant, kind, *part]) for part in chunks(ids))
+        return {id for part in parts for (id,) in part}
+
+    def tombstones(self) -> Iterator[Tombstone]:
+        sql = "SELECT id, kind, person, at FROM tombstones WHERE tenant = ? ORDER BY id, kind"
+        for id, kind, person, at in self._db.stream(sql, [self._tenant]):
+            yield Tombstone(tenant=self._tenant, person=person, kind=kind, id=id, at=from_micros(at))
+
+    def begin(self, job: Job) -> None:
+        self._db.rows(
+            "INSERT INTO erasures (tenant, id, person, spaces) VALUES (?, ?, ?, ?)",
+            [self._tenant, job.id, job.person, " ".join(space.id for space in job.spaces)],
+        )
+
+    def end(self, id: str) -> bool:
+        """False if someone else ended it first."""
+        return bool(self._db.rows("DELETE FROM erasures WHERE tenant = ? AND id = ? RETURNING id", [self._tenant, id]))
+
+    def unfinished(self) -> list[Job]:
+        sql = "SELECT tenant, id, person, spaces FROM erasures"
+        everyone = self._tenant == EVERY_TENANT
+        rows = self._db.rows(sql) if everyone else self._db.rows(f"{sql} WHERE tenant = ?", [self._tenant])
+        return [Job(tenant, id, person, tuple(map(Space.from_id, ids.split()))) for tenant, id, person, ids in rows]

@@ -1,0 +1,142 @@
+"""Memories, in all their versions and states."""
+
+import json
+from collections.abc import Callable, Collection, Iterable
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from wellkept.core.kinds import Kind, MemoryScope, MemoryType, Sensitivity, Source, Status
+from wellkept.core.records import Memory
+from wellkept.core.scope import Space, space_of
+from wellkept.core.time import to_micros
+from wellkept.storage.backend import Row
+from wellkept.storage.tables.base import chunks, marks, micros_or_none, moment_or_none, scrubbed
+from wellkept.storage.tables.shelf import NEVER, Shelf, Spaces, metadata_column
+
+
+class Codec(NamedTuple):
+    write: Callable[[Any], Any]
+    read: Callable[[Any], Any]
+
+
+def _same(value: Any) -> Any:
+    return value
+
+
+_PLAIN = Codec(_same, _same)
+_WORDS = Codec(scrubbed, _same)
+_FLAG = Codec(int, bool)
+_TIME = Codec(micros_or_none, moment_or_none)
+_IDS = Codec(" ".join, lambda text: tuple(text.split()))
+
+# What a memory says, and whose it is, is written once.
+_FIXED = {
+    "id": _PLAIN,
+    "project_id": _PLAIN,
+    **dict.fromkeys(("user", "session", "source_ref", "text", "evidence"), _WORDS),
+    "metadata": Codec(metadata_column, json.loads),
+    "scope": Codec(str, MemoryScope),
+    "type": Codec(str, MemoryType),
+    "kind": Codec(str, Kind),
+    "sensitivity": Codec(str, Sensitivity),
+    "source": Codec(str, Source),
+    **dict.fromkeys(("stated_at", "created_at", "used_at"), _TIME),
+}
+_STATE = {
+    "status": Codec(str, Status),
+    "reason": _PLAIN,
+    **dict.fromkeys(("pinned", "confirmed"), _FLAG),
+    **dict.fromkeys(("confidence", "importance", "chain", "version", "supersedes"), _PLAIN),
+    **dict.fromkeys(("restated_at", "valid_until", "updated_at", "validated_at", "deadline", "expires_at"), _TIME),
+    **dict.fromkeys(("supports", "conflicts_with"), _IDS),
+}
+_ALL = _FIXED | _STATE
+
+
+class Memories(Shelf[Memory]):
+    name = "memories"
+    _columns = tuple(f'"{name}"' for name in _ALL)
+    _index_columns = (
+        "status, stated_at, CASE WHEN valid_until < expires_at THEN valid_until "
+        f"ELSE coalesce(expires_at, valid_until, {NEVER}) END, session, NULL"
+    )
+
+    def save_state(self, memories: Iterable[Memory]) -> None:
+        """Write everything about the memories but their words."""
+        listed = list(memories)
+        revisions = self._advance({space_of(memory) for memory in listed})
+        self._db.run_many(
+            f"UPDATE memories SET {', '.join(f'{name} = ?' for name in _STATE)}, revision = ? "
+            "WHERE tenant = ? AND id = ?",
+            [(*_values(memory, _STATE), revisions[space_of(memory)], self._tenant, memory.id) for memory in listed],
+        )
+
+    def drop_quotes(self, ids: Iterable[str]) -> None:
+        """Let each memory's own text stand as its evidence."""
+        sql = "UPDATE memories SET evidence = text, reason = 'Its source was erased.' WHERE tenant = ? AND id = ?"
+        self._db.run_many(sql, [(self._tenant, id) for id in ids])
+
+    def mark_used(self, ids: Iterable[str], now: datetime) -> None:
+        sql = "UPDATE memories SET used_at = ? WHERE tenant = ? AND id = ?"
+        self._db.run_many(sql, [(to_micros(now), self._tenant, id) for id in sorted(ids)])
+
+    def page(
+        self, spaces: Spaces, statuses: Collection[Status], *, after: str = "", limit: int | None = None
+    ) -> list[Memory]:
+        """By id, which is the order of creation."""
+        condition = f"r.status IN ({marks(statuses)}) AND r.id > ?"
+        tail = "ORDER BY r.id" + ("" if limit is None else f" LIMIT {limit:d}")
+        return self._select(spaces, condition, [*map(str, statuses), after], tail)
+
+    def current_of_types(self, spaces: Spaces, types: Collection[MemoryType]) -> list[Memory]:
+        condition = f"r.status = 'current' AND r.type IN ({marks(types)})"
+        return self._select(spaces, condition, list(map(str, types)), "ORDER BY r.id")
+
+    def ids_of_types(self, spaces: Spaces, types: Collection[str]) -> list[str]:
+        where, arguments = self._within(spaces)
+        sql = f"SELECT id FROM memories r WHERE {where} AND type IN ({marks(types)})"
+        return [id for (id,) in self._db.rows(sql, [*arguments, *map(str, types)])]
+
+    def pinned(self, spaces: Spaces) -> list[Memory]:
+        return self._select(spaces, "r.pinned = 1 AND r.status = 'current'")
+
+    def leading(self, spaces: Spaces, now: datetime, limit: int) -> list[Memory]:
+        """Memories in force that are not sensitive: rules and preferences, then by importance."""
+        where, arguments = self._within(spaces)
+        rows = self._db.rows(
+            f"SELECT id FROM memories r WHERE {where} AND status = 'current' AND sensitivity = 'normal' "
+            "AND (expires_at IS NULL OR expires_at > ?) ORDER BY CASE WHEN kind = 'rule' OR type = 'preference' "
+            f"THEN 0 ELSE 1 END, importance DESC, validated_at DESC, id LIMIT {limit:d}",
+            [*arguments, to_micros(now)],
+        )
+        found = self.get(spaces, (id for (id,) in rows))
+        return [found[id] for (id,) in rows if id in found]
+
+    def in_chains(self, spaces: Spaces, chains: Iterable[str]) -> list[Memory]:
+        parts = (self._select(spaces, f"r.chain IN ({marks(part)})", part, by_id=True) for part in chunks(chains))
+        return sorted((memory for part in parts for memory in part), key=lambda each: (each.version, each.id))
+
+    def linked_to(self, spaces: Spaces, ids: Collection[str]) -> list[Memory]:
+        """Those that support, dispute or supersede any of `ids`, a set."""
+        where, arguments = self._within(spaces)
+        links = "supports || ' ' || conflicts_with || ' ' || coalesce(supersedes, '')"
+        rows = self._db.stream(f"SELECT id, {links} FROM memories r WHERE {where} AND {links} != '  '", arguments)
+        return list(self.get(spaces, [id for id, text in rows if any(each in ids for each in text.split())]).values())
+
+    def lapsed(self, space: Space, now: datetime, archived_before: datetime, limit: int) -> list[Memory]:
+        """Those past their end, less those that are resting in the archive."""
+        condition = "r.expires_at <= ? AND (r.status NOT IN (?, ?, ?) OR r.expires_at <= ?)"
+        resting = map(str, (Status.ARCHIVED, Status.SUPERSEDED, Status.INVALIDATED))
+        values = [to_micros(now), *resting, to_micros(archived_before)]
+        return self._select([space], condition, values, f"LIMIT {limit:d}", by_id=True)
+
+    def _row(self, record: Memory) -> Row:
+        return _values(record, _ALL)
+
+    def _record(self, row: Row) -> Memory:
+        values = {name: codec.read(value) for (name, codec), value in zip(_ALL.items(), row, strict=False)}
+        return Memory(tenant=self._tenant, project=row[-2], owner=row[-1] or values["user"], **values)
+
+
+def _values(memory: Memory, columns: dict[str, Codec]) -> Row:
+    return tuple(codec.write(getattr(memory, name)) for name, codec in columns.items())

@@ -1,0 +1,86 @@
+"""The history."""
+
+import json
+from collections.abc import Iterable
+from datetime import datetime
+
+from wellkept.core.kinds import Role
+from wellkept.core.records import Message
+from wellkept.core.scope import Space
+from wellkept.core.time import from_micros, to_micros
+from wellkept.storage.backend import Row
+from wellkept.storage.tables.base import chunks, marks, scrubbed
+from wellkept.storage.tables.shelf import Shelf, Spaces, metadata_column
+
+
+class Messages(Shelf[Message]):
+    name = "messages"
+    _columns = (
+        *("id", "role", "at", "created_at", "expires_at", "key", "project_id"),
+        *('"user"', "session", "speaker", "ref", "text", "metadata"),
+    )
+    _index_columns = "role, at, expires_at, session, speaker"
+
+    def ids_by_key(self, keys: Iterable[str]) -> dict[str, str]:
+        """A key is made from its user and project, so it finds nobody else's message."""
+        sql = "SELECT key, id FROM messages WHERE tenant = ? AND key IS NOT NULL AND key IN "
+        parts = (self._db.rows(f"{sql}({marks(part)})", [self._tenant, *part]) for part in chunks(keys))
+        return {key: id for part in parts for key, id in part}
+
+    def page(self, spaces: Spaces, session: str | None, *, after: str, limit: int | None) -> list[Message]:
+        """By id, which is the order of storing."""
+        condition, values = (
+            ("r.id > ?", [after]) if session is None else ("r.id > ? AND r.session = ?", [after, session])
+        )
+        return self._select(spaces, condition, values, "ORDER BY r.id" + ("" if limit is None else f" LIMIT {limit:d}"))
+
+    def lapsed(self, space: Space, now: datetime, limit: int) -> list[Message]:
+        return self._select([space], "r.expires_at <= ?", [to_micros(now)], f"LIMIT {limit:d}", by_id=True)
+
+    def _row(self, record: Message) -> Row:
+        words = (record.user, record.session, record.speaker, record.ref, record.text)
+        return (
+            record.id,
+            record.role.value,
+            *map(to_micros, (record.at, record.created_at, record.expires_at)),
+            record.key,
+            record.project_id,
+            *map(scrubbed, words),
+            metadata_column(record.metadata),
+        )
+
+    def _record(self, row: Row) -> Message:
+        (
+            id,
+            role,
+            at,
+            created,
+            expires,
+            key,
+            project_id,
+            user,
+            session,
+            speaker,
+            ref,
+            text,
+            extra,
+            project,
+            _,
+        ) = row
+        return Message(
+            id=id,
+            tenant=self._tenant,
+            user=user,
+            project=project,
+            project_id=project_id,
+            session=session,
+            role=Role(role),
+            speaker=speaker,
+            text=text,
+            ref=ref,
+            at=from_micros(at),
+            created_at=from_micros(created),
+            expires_at=from_micros(expires),
+            metadata={} if extra == "{}" else json.loads(extra),
+            key=key,
+        )

@@ -1,0 +1,33 @@
+"""What is kept about a person beside their records: counters, and the keys of stores they came from."""
+
+from collections.abc import Iterable, Mapping
+
+from wellkept.storage.tables.base import Table
+
+
+class People(Table):
+    def adopted_keys(self, person: str) -> list[str]:
+        rows = self._db.rows("SELECT adopted_keys FROM people WHERE tenant = ? AND id = ?", [self._tenant, person])
+        return [key for (keys,) in rows for key in keys.split()]
+
+    def adopt_keys(self, person: str, keys: Iterable[str]) -> None:
+        self._db.rows(
+            "INSERT INTO people (tenant, id, events, last_hash, adopted_keys) VALUES (?, ?, 0, '', ?) "
+            "ON CONFLICT (tenant, id) DO UPDATE SET adopted_keys = excluded.adopted_keys",
+            [self._tenant, person, " ".join(sorted({*self.adopted_keys(person), *keys}))],
+        )
+
+    def remove_traces(self, person: str) -> None:
+        """Their audit log stays: it holds no words."""
+        self._db.rows("DELETE FROM tallies WHERE tenant = ? AND person = ?", [self._tenant, person])
+
+    def tallies(self, person: str) -> dict[str, int]:
+        sql = "SELECT name, value FROM tallies WHERE tenant = ? AND person = ?"
+        return {name: value for name, value in self._db.rows(sql, [self._tenant, person])}
+
+    def add_tallies(self, person: str, more: Mapping[str, int]) -> None:
+        self._db.run_many(
+            "INSERT INTO tallies (tenant, person, name, value) VALUES (?, ?, ?, ?) "
+            "ON CONFLICT (tenant, person, name) DO UPDATE SET value = tallies.value + excluded.value",
+            [(self._tenant, person, name, value) for name, value in sorted(more.items())],
+        )
