@@ -1,0 +1,94 @@
+"""Whether two claims say the same. A doubt means no: a duplicate costs less than a lost fact."""
+
+from wellkept.language.comparison.lexicon import lexicon, stem
+from wellkept.language.comparison.reading import Claim, Word
+
+LIKE, PREFER, DISLIKE, NEED, HAVE = map(stem, ("like", "prefer", "dislike", "need", "have"))
+_MUST_AGREE = frozenset({"MAY", "WILL", "PAST", "OR"})
+_TELLING_LINKS = frozenset({"from", "under", "during", "if", "about"})
+
+
+def unshared(claim: Claim, other: Claim) -> list[Word]:
+    """The words of `claim` that `other` neither has nor implies, as "Vim" implies "editor"."""
+    own = lexicon().sets["own"]
+    return [
+        word
+        for word in claim.words
+        if word.stem not in other.stems
+        and not (word.stem in other.kinds and word.stem in claim.kinds)
+        and not (word.stem in own and not _is_qualified(word, claim))
+    ]
+
+
+def _is_qualified(word: Word, claim: Claim) -> bool:
+    return word.phrase > 0 and sum(each.phrase == word.phrase for each in claim.words) > 1
+
+
+def is_negative(claim: Claim) -> bool:
+    return ("NOT" in claim.marks) != (claim.verb == DISLIKE)
+
+
+def says_the_same(earlier: Claim, later: Claim, gone: list[Word], added: list[Word]) -> bool:
+    """Apart from negation. `gone` and `added` are the words that only one of them has."""
+    weak = lexicon().sets["weak"]
+    return (
+        not (gone and added)
+        and all(word.stem in weak for word in (*gone, *added))
+        and earlier.marks & _MUST_AGREE == later.marks & _MUST_AGREE
+        and later.retired <= earlier.retired
+        and _same_attitude(earlier, later)
+        and not _roles_differ(earlier, later)
+    )
+
+
+def attitude(claim: Claim) -> str:
+    if claim.verb in (LIKE, PREFER, DISLIKE):
+        return "liking"
+    return "need" if claim.verb == NEED or claim.marks & {"MUST", "ORDER"} else "fact"
+
+
+def _same_attitude(earlier: Claim, later: Claim) -> bool:
+    attitudes, marks = {attitude(earlier), attitude(later)}, earlier.marks | later.marks
+    verbs = {earlier.verb, later.verb}
+    if len(attitudes) == 1:
+        # "I have a car" is not "I make cars".
+        return HAVE not in verbs or verbs <= {HAVE, "be", ""} or attitudes == {"need"}
+    if attitudes == {"liking", "need"}:
+        return PREFER in verbs or "ORDER" in marks
+    return attitudes == {"need", "fact"} and not (NEED in verbs and ("I" in marks or verbs & _HOLDING))
+
+
+_HOLDING = frozenset(map(stem, ("have", "use", "send", "receive", "make", "provide")))
+
+
+def _roles_differ(earlier: Claim, later: Claim) -> bool:
+    """The same words in other places: "Ana reports to Tom" and "Tom reports to Ana"."""
+    links = [{(w.stem, w.link) for w in each.words if w.link in _TELLING_LINKS} for each in (earlier, later)]
+    if links[0] != links[1]:
+        return True
+    same_voice = ("PASSIVE" in earlier.marks) == ("PASSIVE" in later.marks)
+    both_have_subjects = earlier.subject and later.subject and earlier.verb == later.verb != "be"
+    if same_voice and both_have_subjects and earlier.subject.isdisjoint(later.subject):
+        return True
+    turns_on_order = earlier.stems & {"before", "after", "than", "over", "abov", "below"}
+    if turns_on_order and _after(earlier, turns_on_order) != _after(later, turns_on_order):
+        return True
+    return any(_of_kind(earlier, kind) != _of_kind(later, kind) for kind in _repeated_kinds(earlier, later))
+
+
+def _after(claim: Claim, pivots: frozenset[str]) -> list[str]:
+    return [word.stem for before, word in zip(claim.words, claim.words[1:], strict=False) if before.stem in pivots]
+
+
+def _repeated_kinds(earlier: Claim, later: Claim) -> list[str]:
+    if all("LIST" in each.marks and len({w.phrase for w in each.words if w.kind}) == 1 for each in (earlier, later)):
+        return []
+    return [
+        kind
+        for kind in earlier.kinds - {"day"}
+        if len(_of_kind(earlier, kind)) == len(_of_kind(later, kind)) > 1
+    ]
+
+
+def _of_kind(claim: Claim, kind: str) -> list[str]:
+    return [word.stem for word in claim.words if word.kind == kind]
