@@ -18,8 +18,7 @@ def compare(earlier: str, later: str, *, evidence: str = "", similarity: float |
         return COMPATIBLE
     marks = second.marks | read(evidence).marks if evidence else second.marks
     table = [
-        [relate(old, new, "CHANGE" in marks or "NEWS" in new.marks) for new in second.claims]
-        for old in first.claims
+        [relate(old, new, "CHANGE" in marks or "NEWS" in new.marks) for new in second.claims] for old in first.claims
     ]
     return _overall(table, second, hedged="HEDGE" in marks)
 

@@ -19,8 +19,14 @@ def relate(earlier: Claim, later: Claim, changed: bool) -> Comparison:
     """`changed` says whether the later one announces a change."""
     gone, added = unshared(earlier, later), unshared(later, earlier)
     opposed = is_negative(earlier) != is_negative(later)
+    says_something = later.stems > later.subject or later.marks & {"NEWS", "MUST", "MAY", "NOT"}
+    if not says_something:
+        return COMPATIBLE
     if says_the_same(earlier, later, gone, added) and not opposed:
         return SAME
+    if later.retired & earlier.stems and "SUCCESSOR" in later.marks and not opposed:
+        other_role = any(word.phrase for word in added) and any(w.stem not in later.retired for w in gone)
+        return COMPATIBLE if other_role else NEW_VALUE if _is_its_value(earlier, later) else MAYBE_CHANGED
     if not same_subject(earlier, later, gone, added):
         return COMPATIBLE
     if opposed:
@@ -37,6 +43,10 @@ def relate(earlier: Claim, later: Claim, changed: bool) -> Comparison:
     if changed and rivals is not Rivalry.NONE:
         return NEW_VALUE if rivals is Rivalry.UNTIL_CHANGED else MAYBE_CHANGED
     return COMPATIBLE
+
+
+def _is_its_value(earlier: Claim, later: Claim) -> bool:
+    return later.retired.isdisjoint(earlier.subject) and attitude(earlier) != "liking"
 
 
 def _telling(words: list[Word]) -> list[Word]:
@@ -63,7 +73,10 @@ def _negated(earlier: Claim, later: Claim, gone: list[Word], added: list[Word], 
         return COMPATIBLE
     if not changed:
         narrowed = any(word.link == "for" or word.kind == "proper" for word in uncovered) and not denies_later
-        return COMPATIBLE if narrowed or len(uncovered) > 3 else OPPOSITE
+        other_verb = any(
+            word.stem == (earlier if denies_later else later).verb or word.stem == "allergic" for word in uncovered
+        )
+        return COMPATIBLE if narrowed or other_verb or len(uncovered) > 3 else OPPOSITE
     partly = uncovered and ("LIST" in earlier.marks or not denies_later and len(uncovered) > 2)
     return MAYBE_CHANGED if partly else ENDED if denies_later else NEW_VALUE
 
@@ -74,11 +87,20 @@ def _retiring(earlier: Claim, later: Claim, gone: list[Word], added: list[Word],
     first = min((word.phrase for word in added if word.stem != later.verb), default=0)
     new_scope = [word for word in _telling(added) if word.phrase > first and word.kind != "day"]
     new_scope = [word for word in new_scope if word.stem not in lexicon().sets["asides"]]
+    named = any(
+        word.kind and word.kind not in lexicon().sets["qualities"] and word.stem in later.retired for word in gone
+    )
+    if not (named or later.retired <= earlier.stems) or len(old) > 3:
+        return COMPATIBLE
     if (old and new_scope) or "PAST" in earlier.marks or not added and "OVER" not in later.marks:
         return COMPATIBLE
     if attitude(earlier) == "liking" and earlier.verb != "prefer":
         return COMPATIBLE
-    if new_scope or (old and "LIST" in earlier.marks) or any(word.stem == earlier.verb for word in old if earlier.verb in lexicon().sets["many"]):
+    if (
+        new_scope
+        or (old and "LIST" in earlier.marks)
+        or any(word.stem == earlier.verb for word in old if earlier.verb in lexicon().sets["many"])
+    ):
         return MAYBE_CHANGED
     return NEW_VALUE if changed or "INSTEAD" in later.marks else OPPOSITE
 
@@ -90,7 +112,15 @@ def _amended(earlier: Claim, later: Claim, gone: list[Word], added: list[Word]) 
     if "MOVED" in later.marks and not any(word.link in ("to", "with", "by") for word in later.words):
         named_attribute = all(word.stem in earlier.kinds or word.stem in sets["loose"] for word in new)
         touches = later.stems - later.subject or later.subject - sets["own"]
-        return MAYBE_CHANGED if named_attribute and touches and gone else None
+        return (
+            MAYBE_CHANGED
+            if named_attribute
+            and touches
+            and gone
+            and (len(gone) < 3 or any(w.kind for w in gone))
+            and "PAST" not in earlier.marks
+            else None
+        )
     widened = new and later.marks & {"LIST", "OR"} and all(word.kind in earlier.kinds for word in new)
     loosened = not new and "MAY" in earlier.marks ^ later.marks and "need" in (attitude(earlier), attitude(later))
     kept = all(word.stem == earlier.verb or not word.kind for word in gone) and len(_telling(gone)) <= 1

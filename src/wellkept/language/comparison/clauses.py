@@ -46,8 +46,8 @@ def _is_verb(token: Token) -> bool:
 def _parts(given: list[Token]) -> list[list[Token]]:
     parts: list[list[Token]] = [[]]
     for at, token in enumerate(given):
-        part, ahead = parts[-1], given[at + 1 : at + 4]
-        if token.word == "NOT" and part and part[-1].word in (",", "and") and len(part) > 2:
+        part, ahead = parts[-1], given[at + 1 : at + 5]
+        if token.word == "NOT" and len(part) > 2 and part[-1].word == "," and _ends_soon(ahead[:3]):
             part[-1] = Token("INSTEAD")
         elif token.word in _BREAKS or (token.word in (",", "and", "so", ":") and _divides(token, part, ahead)):
             parts.append([])
@@ -58,15 +58,22 @@ def _parts(given: list[Token]) -> list[list[Token]]:
     return [part for part in parts if part]
 
 
+def _ends_soon(ahead: list[Token]) -> bool:
+    """As after the "not" of "We use yarn, not npm"."""
+    return not any(map(_is_verb, ahead[:1])) and (len(ahead) < 3 or any(t.word in _BREAKS for t in ahead))
+
+
 def _divides(joint: Token, part: list[Token], ahead: list[Token]) -> bool:
     if all(each.word in _ASIDES or each.word in ("NOT", "update") or _role(each) == "filler" for each in part):
         part[:] = [Token("CHANGE") if each.word in ("NOT", "update") else each for each in part]
         return joint.word in ",:"
     ahead = [each for each in ahead if each.word not in _ASIDES]
-    if not ahead or ahead[0].word == "NOT" or not any(_is_verb(t) or _is_auxiliary(t) for t in part):
+    if not ahead or not any(_is_verb(each) or _is_auxiliary(each) for each in part):
         return False
+    if ahead[0].word == "NOT":
+        return not (joint.word == "," and _ends_soon(ahead[1:4]))
     acts = _is_verb(ahead[0]) and len(ahead) > 1 and joint.word != ":"
-    return acts or ahead[0].word in ("i", "we", "it", "she", "he", "they") or any(map(_is_auxiliary, ahead))
+    return acts or ahead[0].word in ("i", "we", "it", "she", "he", "they") or any(map(_is_auxiliary, ahead[:3]))
 
 
 def _clause(part: list[Token]) -> Clause:
@@ -124,17 +131,16 @@ def _verb_follows(words: list[Token], at: int) -> bool:
     """Then this one is a noun: "Commit messages are short", "Test runs start at noon"."""
     if stem(words[at].word) in _NEVER_NOUNS:
         return False
+    if at == 0 and words[0].word.endswith("s") and not words[0].word.endswith("ss"):
+        return True
     for token in words[at + 1 : at + 4]:
         if _is_auxiliary(token) or token.word == ":":
             return True
         if _role(token) and token.word not in ("for", "of"):
             return False
         if _is_verb(token) and (token.word.endswith(("s", "ed")) != words[at].word.endswith("s")):
-            plural_first = words[at].word.endswith("s") and at == 0
-            if plural_first or token.word.endswith("ed") or (at > 0 and not words[at].word.endswith("s")):
+            if token.word.endswith("ed") or (at > 0 and not words[at].word.endswith("s")):
                 return True
-        if at == 0 and words[0].word.endswith("s"):
-            return True
     return at == len(words) - 1 and at == 0
 
 

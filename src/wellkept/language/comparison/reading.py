@@ -75,16 +75,25 @@ def _claim(clause: Clause, all_marks: frozenset[str]) -> Claim:
     retired = {word.stem for word in said if word.phrase < 0}
     said = [word for word in said if word.phrase >= 0]
     verb = clause.verb
+    if verb == _REPLACE and subject and retired and not marks & {"I", "WE", "PASSIVE"}:
+        marks.add("SUCCESSOR")  # "Rita took over from Tom"
+    if verb == _REPLACE and "PASSIVE" in marks:
+        retired, subject = {word.stem for word in subject}, []
     if "MOVED" in marks:
         verb = _verb_of_change(verb, subject, said, marks)
-    if _names_a_holder(clause, subject, said):
+    if verb == "be" and [word.stem for word in said] == ["prefer"]:
+        subject, said, verb = [], [word._replace(phrase=1) for word in subject], "prefer"
+    if verb in sets["roles"] and "PASSIVE" in marks and said and said[0].link == "by":
+        subject, verb = [*subject, Word(verb, "", "", 0)], "be"
+        said = [word._replace(link="") for word in said]
+    elif _names_a_holder(clause, subject, said):
         subject, said = [w._replace(phrase=0) for w in said], [w._replace(phrase=1) for w in subject]
         marks -= {"I"}
         if verb in sets["roles"]:
             subject.append(Word(verb, "", "", 0))
         verb = "be"
     if verb and verb != "be" and verb not in sets["light"] and verb not in _LIKING:
-        said.insert(0, Word(verb, lexicon().kinds.get(verb, "") if verb in _OPPOSABLE else "", "", 1))
+        said.insert(0, Word(verb, lexicon().kinds.get(verb, "") if verb not in _NO_VALUES else "", "", 1))
     words = (*subject, *said)
     return Claim(
         words=words,
@@ -98,7 +107,7 @@ def _claim(clause: Clause, all_marks: frozenset[str]) -> Claim:
 
 
 _LIKING = frozenset(map(stem, ("like", "prefer", "dislike")))
-_OPPOSABLE = frozenset(map(stem, ("enable", "disable", "include", "exclude", "squash", "rebase", "married")))
+_NO_VALUES = frozenset(map(stem, ("email", "train", "phone", "cache", "express", "render")))  # as verbs
 _LIVE, _MOVE, _RENAME, _REPLACE, _SWAP = map(stem, ("live", "move", "rename", "replace", "swap"))
 
 
@@ -117,10 +126,20 @@ def _words(given: list[Token], phrase: int, marks: set[str], verb: str = "") -> 
             link, phrase = link if word == "of" else word, phrase + (word != "of")
         elif word in ("and", "or", ","):
             marks.add("OR" if word == "or" else "LIST")
-        elif (not role or (named and word in ("us", "it"))) and (word[0].isalnum() or len(word) > 1):
+        elif word in ("he", "she", "they", "him"):
+            found.append(Word(word, "", link, phrase))
+        elif (not role or (named and word in ("us", "it"))) and word not in ":=/&'":
             root = stem(word)
-            if word != "'s" and (named or kind or root not in table.sets["light"] or phrase == 0):
+            if word != "'s" and (
+                named
+                or kind
+                or root not in table.sets["light"]
+                or phrase == 0
+                or verb in _LIKING
+                and word.endswith("ing")
+            ):
                 kind = kind or ("stack" if word == "go" else table.kinds.get(root, "proper" if named else ""))
+                kind = "proper" if named and kind == "colour" else kind  # Black, the formatter
                 found.append(Word(root, kind, link, -1 if retiring else phrase))
     return found
 

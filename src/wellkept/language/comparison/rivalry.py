@@ -40,6 +40,8 @@ def rivalry(earlier: Claim, later: Claim, gone: list[Word], added: list[Word]) -
     kinds = {word.kind for word in old} & {word.kind for word in new} - {""}
     if _takes_many(earlier, later, kinds):
         return Rivalry.NONE
+    if not shared - sets["asides"] and len(old) + len(new) > 4:
+        return Rivalry.NONE
     if kinds - {"proper"} and (found := _by_kind(earlier, later, old, new, kinds - {"proper"})):
         return found
     if shared & sets["single"] or PREFER == earlier.verb == later.verb:
@@ -79,7 +81,8 @@ def _counts(claim: Claim) -> bool:
     """ "two cats" and "20 days" do; "ticket 17" does not."""
     words = claim.words
     return any(
-        word.kind in _AMOUNTS and (word.kind != "number" or (at + 1 < len(words) and words[at + 1].phrase == word.phrase))
+        word.kind in _AMOUNTS
+        and (word.kind != "number" or (at + 1 < len(words) and words[at + 1].phrase == word.phrase))
         for at, word in enumerate(words)
     )
 
@@ -99,6 +102,8 @@ def _by_kind(earlier: Claim, later: Claim, old: list[Word], new: list[Word], kin
         return Rivalry.NONE
     if any(_narrows(word, earlier) for word in old_rest):
         return Rivalry.UNTIL_CHANGED if changed else Rivalry.IF_CHANGED
+    if not (earlier.stems & later.stems) - lexicon().sets["asides"] and kinds & (_AMOUNTS | _TIMES):
+        return Rivalry.EXCLUSIVE if earlier.verb == later.verb and not (old_rest or new_rest) else Rivalry.NONE
     if not (earlier.stems & later.stems) and (old_rest or new_rest) and not kinds <= {"job", "seniority", "diet"}:
         return Rivalry.IF_CHANGED if changed else Rivalry.NONE
     if _may_add_up(earlier, old, kinds):
@@ -118,7 +123,7 @@ def _may_add_up(earlier: Claim, old: list[Word], kinds: set[str]) -> bool:
     if kinds == {"day"}:
         return "I" in earlier.marks and not earlier.subject and "PAST" not in earlier.marks
     if kinds == {"number"}:
-        known = earlier.verb in lexicon().sets["verbs"] or earlier.verb in ("be", "")
+        known = earlier.verb in lexicon().sets["verbs"] | lexicon().sets["permanent"] or earlier.verb in ("be", "")
         return not (known or _counts(earlier))
     if kinds == {"stack"}:
         return ("I" in earlier.marks and earlier.verb != PREFER) or all(w.link == "for" for w in old)
@@ -138,20 +143,37 @@ def _by_attribute(earlier: Claim, later: Claim, old: list[Word], new: list[Word]
         in_common = {w.stem for w in old_value} & {w.stem for w in new_value}
         short = len(old) == len(new) == 1
         return Rivalry.IF_CHANGED if short and not in_common else Rivalry.UNTIL_CHANGED if short else Rivalry.NONE
+    if "MOVED" in later.marks and earlier.subject and _alike(old_value, new_value) and not new_rest:
+        return Rivalry.EXCLUSIVE
+    if not _same_link(old_value[0], new_value[0]):
+        return Rivalry.NONE
     verbs_differ = any(w.stem == earlier.verb for w in old) and any(w.stem == later.verb for w in new)
     if verbs_differ or not _alike(old_value, new_value):
-        return Rivalry.IF_CHANGED if not verbs_differ and earlier.verb == later.verb else Rivalry.NONE
+        return (
+            Rivalry.IF_CHANGED
+            if not verbs_differ and earlier.verb == later.verb and old[0].link == new[0].link
+            else Rivalry.NONE
+        )
     if new_rest and any(_narrows(word, later) for word in new_rest) and "NEWS" not in later.marks:
         return Rivalry.IF_CHANGED
     about_a_person = _head(earlier) in lexicon().sets["people"] and not all(w.kind for w in (*old, *new))
     return Rivalry.IF_CHANGED if about_a_person else Rivalry.EXCLUSIVE
 
 
+def _same_link(old: Word, new: Word) -> bool:
+    """Living in a town and living with a partner are two matters."""
+    return old.link == new.link or {old.link, new.link}.isdisjoint(("with", "from", "for", "as", "by", "about"))
+
+
+def _has_noun(claim: Claim) -> bool:
+    """Whether its value comes with the name of the attribute: "ISO format"."""
+    return claim.words[-1].stem in lexicon().sets["loose"]
 
 
 def _first_phrase(claim: Claim) -> list[Word]:
     single = lexicon().sets["single"]
-    said = [w for w in claim.words if w.phrase and w.stem != claim.verb and w.stem not in single]
+    said = [w for w in claim.words if w.phrase and w.stem != claim.verb]
+    said = [w for w in said if (w.stem not in single or w.kind) and w.stem not in lexicon().sets["own"]] or said
     return [word for word in said if word.phrase == said[0].phrase]
 
 
@@ -162,7 +184,9 @@ def _alike(old: list[Word], new: list[Word]) -> bool:
 
 
 def _sort(kind: str) -> str:
-    return kind if kind in _TIMES or not kind else "amount" if kind in _AMOUNTS else "proper"
+    if kind in _AMOUNTS:
+        return "amount"
+    return kind if not kind or kind in _TIMES or kind in lexicon().sets["qualities"] else "proper"
 
 
 def _by_frame(earlier: Claim, later: Claim, old: list[Word], new: list[Word]) -> Rivalry:
@@ -174,20 +198,32 @@ def _by_frame(earlier: Claim, later: Claim, old: list[Word], new: list[Word]) ->
         return Rivalry.NONE
     if any(word.stem in (earlier.verb, later.verb) for word in (*old, *new)):
         return Rivalry.NONE
-    named = all(any(_sort(word.kind) == "proper" for word in side) for side in (old, new))
+    sorts = [{word.kind for word in side if _sort(word.kind) == "proper"} for side in (old, new)]
+    if all(sorts) and "proper" not in sorts[0] | sorts[1]:  # known values of different kinds
+        return Rivalry.NONE
+    named = all(sorts)
     if earlier.verb == "be" and earlier.subject and later.verb in ("be", ""):
+        if not _same_link(old[0], new[0]):
+            return Rivalry.NONE
         if named and (old[0].link == new[0].link or "MOVED" in later.marks):
             return Rivalry.EXCLUSIVE if old[0].link != "for" else Rivalry.NONE
         same_sort = _alike(old, new) and not any(w.kind == "proper" and w.phrase == 0 for w in earlier.words)
-        return Rivalry.NONE if not same_sort else Rivalry.UNTIL_CHANGED if "MOVED" in later.marks else Rivalry.IF_CHANGED
+        return (
+            Rivalry.NONE if not same_sort else Rivalry.UNTIL_CHANGED if "MOVED" in later.marks else Rivalry.IF_CHANGED
+        )
+    placed = old[0].link in ("on", "in", "at") and all(word.kind == "proper" for word in old)
+    if named and "MOVED" in later.marks and placed and earlier.subject & later.stems:
+        return Rivalry.UNTIL_CHANGED
     frame = [word for word in earlier.words if word.stem in later.stems and word.phrase]
     if old[0].link == "for" or new[0].link == "for" or not (frame or earlier.subject):
         return Rivalry.IF_CHANGED if named and "MOVED" in later.marks and earlier.verb == _USE else Rivalry.NONE
     purpose = any(word.link in ("for", "as") for word in frame) and earlier.verb == _USE
-    if named and purpose:
+    if named and (purpose or (earlier.verb == later.verb and _has_noun(earlier) and _has_noun(later))):
         return Rivalry.EXCLUSIVE
-    if named and "PASSIVE" in earlier.marks & later.marks and old[0].link == new[0].link:
+    one_way = "PASSIVE" in earlier.marks & later.marks or old[0].link == "by"
+    if one_way and old[0].link == new[0].link not in ("", "with", "about") and _alike(old, new):
         return Rivalry.EXCLUSIVE
     if earlier.verb in (HAVE, NEED) or not _alike(old, new):
         return Rivalry.NONE
-    return Rivalry.UNTIL_CHANGED if named and frame else Rivalry.IF_CHANGED
+    directed = old[0].link == new[0].link == "to" and earlier.subject and earlier.verb == later.verb
+    return Rivalry.UNTIL_CHANGED if named and (frame or directed) else Rivalry.IF_CHANGED

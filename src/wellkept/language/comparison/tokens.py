@@ -6,9 +6,10 @@ from typing import NamedTuple
 from wellkept.language.comparison.lexicon import lexicon, stem
 from wellkept.language.terms import fold
 
-_WORD = r"\d+(?:[.,:]\d+)*[a-zA-Z]{0,3}\b(?![-./@]\w)|[#./~]?\w+(?:(?:[-'./@+]|://?)\w+)*[#+]*|[^\w\s\"'`()*]"
+_WORD = r"(?<![\w-])--?\w[\w-]*|\d+(?:[.,:]\d+)*[a-zA-Z]{0,3}\b(?![-./@]\w)|[#./~]?\w+(?:(?:[-'./@+]|://?)\w+)*[#+]*|[^\w\s\"'`()*]"
 _CONTRACTIONS = {"can't": "cannot", "won't": "will not", "dont": "do not", "im": "i am", "let's": "we"}
 _ENDINGS = {"n't": "not", "'m": "am", "'re": "are", "'ve": "have", "'ll": "will", "'d": "would", "'s": "'s"}
+_TITLES = ("dr", "mr", "mrs", "prof", "vs")
 _SMALL = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
     "seventeen eighteen nineteen"
@@ -42,6 +43,8 @@ def _words(text: str) -> list[Token]:
         word = fold(written)
         opens = not found or found[-1].word in ".!:"
         named = (written[0].isupper() and not opens and word != "i") or written[1:2].isupper()
+        if word == "." and found and found[-1].word in _TITLES:
+            continue
         if written == "A" and not opens:
             found.append(Token("_a", True))
         elif word in _CONTRACTIONS:
@@ -101,7 +104,7 @@ def _quantities(given: list[Token]) -> list[Token]:
         if value is None:
             near_number = words[at + 1][:1].isdigit() or words[at - 1][:1].isdigit() or given[at].named
             month = _MONTH_OF.get(words[at]) if near_number else None
-            rank = _RANKS.get(words[at]) if words[at + 1] in ("of", ".", "") else None
+            rank = _RANKS.get(words[at]) if words[at - 1] == "the" and words[at + 1] in ("of", ".", "") else None
             found.append(Token(month or rank or "", kind="day") if month or rank else given[at])
         elif given[at].kind:
             found.append(given[at])
