@@ -77,7 +77,7 @@ def _negated(earlier: Claim, later: Claim, gone: list[Word], added: list[Word], 
             word.stem == (earlier if denies_later else later).verb or word.stem == "allergic" for word in uncovered
         )
         return COMPATIBLE if narrowed or other_verb or len(uncovered) > 3 else OPPOSITE
-    partly = uncovered and ("LIST" in earlier.marks or not denies_later and len(uncovered) > 2)
+    partly = uncovered and ("LIST" in earlier.marks or (not denies_later and len(uncovered) > 2))
     return MAYBE_CHANGED if partly else ENDED if denies_later else NEW_VALUE
 
 
@@ -92,7 +92,7 @@ def _retiring(earlier: Claim, later: Claim, gone: list[Word], added: list[Word],
     )
     if not (named or later.retired <= earlier.stems) or len(old) > 3:
         return COMPATIBLE
-    if (old and new_scope) or "PAST" in earlier.marks or not added and "OVER" not in later.marks:
+    if (old and new_scope) or "PAST" in earlier.marks or (not added and "OVER" not in later.marks):
         return COMPATIBLE
     if attitude(earlier) == "liking" and earlier.verb != "prefer":
         return COMPATIBLE

@@ -109,9 +109,9 @@ def _with_opening_last(words: list[Token]) -> list[Token]:
     if not words or _role(words[0]) != "preposition":
         return words
     for at, token in enumerate(words[2:], 2):
-        if token.word == "," or token.word in ("i", "we", "the", "use"):
-            if token.word != "the" or _role(words[at - 1]) != "preposition":
-                return words[at + (token.word == ",") :] + words[:at]
+        opens_subject = token.word == "the" and _role(words[at - 1]) != "preposition"
+        if opens_subject or token.word in (",", "i", "we", "use"):
+            return words[at + (token.word == ",") :] + words[:at]
     return words
 
 
@@ -138,9 +138,9 @@ def _verb_follows(words: list[Token], at: int) -> bool:
             return True
         if _role(token) and token.word not in ("for", "of"):
             return False
-        if _is_verb(token) and (token.word.endswith(("s", "ed")) != words[at].word.endswith("s")):
-            if token.word.endswith("ed") or (at > 0 and not words[at].word.endswith("s")):
-                return True
+        finite = token.word.endswith("ed") or (at > 0 and token.word.endswith("s"))
+        if finite and _is_verb(token) and not words[at].word.endswith("s"):
+            return True
     return at == len(words) - 1 and at == 0
 
 

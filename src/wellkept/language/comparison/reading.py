@@ -135,8 +135,7 @@ def _words(given: list[Token], phrase: int, marks: set[str], verb: str = "") -> 
                 or kind
                 or root not in table.sets["light"]
                 or phrase == 0
-                or verb in _LIKING
-                and word.endswith("ing")
+                or (verb in _LIKING and word.endswith("ing"))
             ):
                 kind = kind or ("stack" if word == "go" else table.kinds.get(root, "proper" if named else ""))
                 kind = "proper" if named and kind == "colour" else kind  # Black, the formatter

@@ -5,6 +5,7 @@ from wellkept.language.comparison.reading import Claim, Word
 
 LIKE, PREFER, DISLIKE, NEED, HAVE = map(stem, ("like", "prefer", "dislike", "need", "have"))
 _MUST_AGREE = frozenset({"MAY", "WILL", "PAST", "OR"})
+_PIVOTS = frozenset(map(stem, ("before", "after", "than", "over", "above", "below")))
 _TELLING_LINKS = frozenset({"from", "under", "during", "if", "about"})
 
 
@@ -92,7 +93,13 @@ def _roles_differ(earlier: Claim, later: Claim) -> bool:
     both_have_subjects = earlier.subject and later.subject and earlier.verb == later.verb != "be"
     if same_voice and both_have_subjects and earlier.subject.isdisjoint(later.subject):
         return True
-    turns_on_order = earlier.stems & {"before", "after", "than", "over", "abov", "below"}
+    if (
+        earlier.subject & later.subject
+        and earlier.subject & later.stems - later.subject
+        and later.subject & earlier.stems - earlier.subject
+    ):
+        return True
+    turns_on_order = earlier.stems & _PIVOTS
     if turns_on_order and _after(earlier, turns_on_order) != _after(later, turns_on_order):
         return True
     return any(_of_kind(earlier, kind) != _of_kind(later, kind) for kind in _repeated_kinds(earlier, later))

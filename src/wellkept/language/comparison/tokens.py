@@ -92,7 +92,7 @@ def _is_literal(given: list[Token], at: int) -> bool:
         return at > 0 and given[at - 1].word in ("is", "are", "am", "be", "get", "got")
     if word == "new":
         return named or (at > 0 and given[at - 1].word not in ("my", "our", "the", "'s"))
-    return bool(kind) or named and word in ("may", "will", "max", "hope", "plus")
+    return bool(kind) or (named and word in ("may", "will", "max", "hope", "plus"))
 
 
 def _quantities(given: list[Token]) -> list[Token]:
