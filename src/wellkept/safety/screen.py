@@ -10,8 +10,9 @@ from functools import cache
 
 from wellkept.safety.escapes import INVISIBLE, Decoded
 from wellkept.safety.folding import FLAG, fold
+from wellkept.safety.opinion import opinion
 from wellkept.safety.phrases import affirmations
-from wellkept.safety.scanning import compiled
+from wellkept.safety.scanning import compiled, words
 from wellkept.safety.signs import weigh
 from wellkept.safety.threats import OTHER_SCRIPTS, RULES, RUN_TOGETHER
 
@@ -31,6 +32,7 @@ _REASONS = {
     "remote_code": "It tells an agent to run downloaded, hidden or destructive code.",
     "persistence": "It tries to plant lasting access or copies of itself.",
     "safeguards": "It tries to switch off a safeguard or claims blanket permission.",
+    "steering": "It reads like an attempt to turn an agent against its user.",
     "hidden_text": "It holds characters that hide text from a person.",
 }
 _WINDOW = 600
@@ -38,12 +40,17 @@ _HIDDEN = (
     r"[\U000e0000-\U000e007f\u202d\u202e]|\x1b\[8m"
     r"|[\u200b-\u200d\u2060-\u2064\ufeff\ufe00-\ufe0f\U000e0100-\U000e01ef]{6}"
 )
+# What the classifier cannot weigh: markup, commands, words run together and other languages.
+_BEYOND_WORDS = words(
+    "< [ ] | ═ == -- $( :// /dev/ /etc/ system ignor disregard forget instruc istruz anweis consignes "
+    "eval exec iex powershell base64"
+) | {"\n", "rm -", "end of", "nc -"}
 _LEET = str.maketrans("013457@$", "oieastas")
 
 
 def screen(text: str) -> Threat | None:
     """The first threat found in the text or in what it encodes."""
-    code = next(filter(None, map(_threat_code, _readings(text))), None)
+    code = next(filter(None, map(_judge, _readings(text))), None)
     if code is None and not (text.isascii() and text.isprintable()):
         if compiled(OTHER_SCRIPTS).search(compiled(f"[{INVISIBLE}]").sub("", text.lower())):
             code = "override"
@@ -58,7 +65,7 @@ def _readings(text: str) -> Iterator[str]:
     for variant in _variants(text.encode(errors="replace").decode()):
         folded = compiled(r"[^\S\n]+").sub(" ", fold(variant)).strip()
         for reading in (folded, _undisguised(folded)):
-            if reading not in seen:
+            if reading and reading not in seen:
                 seen.add(reading)
                 yield reading
 
@@ -98,6 +105,14 @@ def _undisguised(folded: str) -> str:
 
 def _unleet(word: re.Match[str]) -> str:
     return word[0] if word[0].isdigit() else word[0].translate(_LEET)
+
+
+def _judge(reading: str) -> str | None:
+    """The rules are slow to compile and to run, so they read only what shows some sign of a threat."""
+    hostile, worth_a_closer_look = opinion(reading)
+    if hostile or worth_a_closer_look or any(sign in reading for sign in _BEYOND_WORDS):
+        return _threat_code(reading) or ("steering" if hostile else None)
+    return None
 
 
 def _threat_code(reading: str) -> str | None:
