@@ -7,7 +7,6 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
@@ -30,7 +29,9 @@ from wellkept.storage.tables.shelf import Derived
 class Place(Protocol):
     """Somewhere outside the database that holds copies of its text."""
 
-    def clean(self, job: Job, erased: Sequence[str]) -> Check:
+    note: str  # for the receipt: what is beyond its reach, if anything
+
+    def clean(self, job: Job, erased: Collection[str] | None) -> Check:
         """Bring the job's spaces in line with the database, then look for `erased` there.
 
         It runs again after a crash or an outage, when the erased texts are no longer known.
@@ -46,7 +47,9 @@ class Pace:
 
 
 class Engine:
-    def __init__(self, place: Path | str, config: Config, clock: Clock | None, pace: Pace) -> None:
+    def __init__(
+        self, place: Path | str, config: Config, clock: Clock | None, pace: Pace, redis_url: str | None = None
+    ) -> None:
         self.config = config
         self.policy = config.retention
         self.pace = pace
@@ -54,9 +57,10 @@ class Engine:
         self.fields = Fields(self.scrubber)
         self.embedder = Embedder(config.embedder, download=not pace.hurried)
         self.embedder_code = zlib.crc32(self.embedder.name.encode())
-        self.index = IndexCache(self.embedder_code, int(config.cache_mb * 2**20))
-        self.store = Store(open_backend(place, patience=pace.patience))
-        self.places: list[Place] = []
+        self.store = Store(open_backend(place, patience=pace.patience), redis_url)
+        budget, scans = int(config.cache_mb * 2**20), self.store.backend.scans_vectors
+        self.index = IndexCache(self.embedder_code, budget, database_scans=scans)
+        self.places: list[Place] = [self.store.redis] if self.store.redis else []
         self.keeps_house = clock is None and not pace.hurried
         self.next_sweep: dict[str, datetime] = {}
         self._clock = clock or system_clock
@@ -75,13 +79,9 @@ class Engine:
     def local(self, moment: datetime) -> datetime:
         return moment.astimezone(self.config.zone)
 
-    @cached_property
-    def _secret(self) -> str:
-        return self.store.secret()
-
     def key_of(self, person: str) -> str:
         """Keys a person's digests. It travels with their export, which the store's own secret must not."""
-        return keyed_digest(self._secret, person)
+        return keyed_digest(self.store.secret, person)
 
     def derive(self, texts: Sequence[str], *, embed: bool = True) -> list[Derived]:
         vectors = self.embedder.vectors(texts) if embed else [None] * len(texts)
@@ -117,4 +117,4 @@ class Engine:
 
     def close(self) -> None:
         self.save_tallies()
-        self.store.backend.close()
+        self.store.close()

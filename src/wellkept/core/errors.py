@@ -1,5 +1,8 @@
 """Every error that wellkept raises on purpose. No message repeats a user's unscrubbed text."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class WellkeptError(Exception):
     """The base of all wellkept errors."""
@@ -23,3 +26,13 @@ class Denied(WellkeptError):
 
 class Unavailable(WellkeptError):
     """The store, a server or a model cannot be used right now."""
+
+
+@contextmanager
+def needing_extra(name: str) -> Iterator[None]:
+    """Around the import of an optional part."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        advice = f"In wellkept's folder, run: pip install '.[{name}]'"
+        raise Unavailable(f"This needs the {name} extra ({error.name} is missing). {advice}") from None

@@ -48,7 +48,7 @@ def connect(
     """A handle that has yet to be scoped."""
     place = resolve(store)
     settings = load_config(place if isinstance(place, Path) else None, config)
-    engine = Engine(place, settings, clock, pace or Pace())
+    engine = Engine(place, settings, clock, pace or Pace(), os.environ.get("WELLKEPT_REDIS_URL"))
     try:
         if not engine.pace.hurried:
             _finish_erasures(engine)

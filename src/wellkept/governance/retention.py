@@ -11,6 +11,7 @@ from wellkept.core.lifetime import ONCE_TRUE
 from wellkept.core.scope import Scope, Space
 from wellkept.engine import Engine
 from wellkept.governance.access import all_spaces
+from wellkept.governance.erasure.proof import finish_interrupted
 from wellkept.governance.ledger import Ledger, open_ledger
 
 BATCH = 1000
@@ -21,6 +22,7 @@ GRACE = timedelta(days=1)
 
 def sweep(engine: Engine, scope: Scope) -> dict[str, int]:
     """Apply retention now: to the whole tenant for an administrator, else to the caller's own records."""
+    finish_interrupted(engine)
     now = engine.now()
     counts = Counter({"archived": 0, "memories_deleted": 0, "messages_deleted": 0})
     for space in _due(engine, scope, now):
@@ -34,7 +36,9 @@ def sweep_in_passing(engine: Engine, scope: Scope, now: datetime) -> None:
     """A bounded share of the work, at most hourly, on the back of a write."""
     if not engine.keeps_house or engine.next_sweep.get(scope.tenant, now) > now:
         return
-    engine.next_sweep[scope.tenant] = now + BETWEEN_SWEEPS
+    first, engine.next_sweep[scope.tenant] = not engine.next_sweep, now + BETWEEN_SWEEPS
+    if not first:  # opening the store has just done this
+        finish_interrupted(engine)
     left = BATCH
     with suppress(Unavailable):  # the write that it rides on has succeeded
         for space in _due(engine, scope, now - GRACE):

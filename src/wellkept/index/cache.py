@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from wellkept.index.corpus import Corpus
 
 LOAD_BATCH = 10_000
+LARGE_SCOPE = 20_000  # records; above it, a database that can scan vectors keeps them
+NEAREST = 2000
 
 
 class _View:
@@ -24,10 +26,12 @@ class _View:
         self.marks: dict[Space, Mark] = {}
         self.corpus: Corpus | None = None
         self.size = 0
+        self.holds_vectors = True
 
 
 class IndexCache:
-    def __init__(self, embedder: int, budget_bytes: int) -> None:
+    def __init__(self, embedder: int, budget_bytes: int, *, database_scans: bool) -> None:
+        self._database_scans = database_scans
         self._embedder = embedder
         self._budget = budget_bytes
         self._used = 0
@@ -47,7 +51,12 @@ class IndexCache:
         with view.lock:
             corpus = self._refresh(view, shelf, spaces)
             self._account(key, view, corpus.size)
-            yield corpus
+            if not view.holds_vectors:
+                corpus.nearest = lambda vector: shelf.nearest(spaces, self._embedder, vector, NEAREST)
+            try:
+                yield corpus
+            finally:
+                corpus.nearest = None
 
     def drop(self, tenant: str, spaces: Collection[Space]) -> None:
         """Let go of erased records now. Other processes see the new epoch at their next read."""
@@ -70,9 +79,11 @@ class IndexCache:
         corpus, seen, view.corpus = view.corpus, view.marks, None
         if corpus is None or not all(_follows(marks.get(space), mark) for space, mark in seen.items()):
             corpus, seen = Corpus(), {}
+            view.holds_vectors = not (self._database_scans and shelf.count(spaces) > LARGE_SCOPE)
         for space, mark in marks.items():
             if mark != seen.get(space):
-                rows = shelf.index_rows(space, seen[space].revision if space in seen else 0, self._embedder)
+                after = seen[space].revision if space in seen else 0
+                rows = shelf.index_rows(space, after, self._embedder, vectors=view.holds_vectors)
                 while batch := list(islice(rows, LOAD_BATCH)):
                     corpus.put(batch)
         view.corpus, view.marks = corpus, marks

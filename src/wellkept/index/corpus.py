@@ -1,6 +1,6 @@
 """The records of one scope as arrays, so that a query touches all of them at once."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -58,6 +58,8 @@ class Corpus:
         self.state, self.session, self.speaker = Labels(), Labels(), Labels()
         self._terms, self._owners = Column(np.uint32), Column(np.int32)
         self._vectors: Column | None = None
+        # Set while the vectors are left in the database: gives the ids nearest to a vector, with their cosines.
+        self.nearest: Callable[[bytes], dict[str, float]] | None = None
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -77,9 +79,10 @@ class Corpus:
             self.state.values[place] = self.state.code(row.state)
             self.until.values[place] = row.until
         self.unembedded.update(row.id for row in rows if row.vector is None)
-        self.put_vectors({row.id: row.vector for row in rows if row.vector is not None})
+        self._put_vectors({row.id: row.vector for row in rows if row.vector})
+        self.unembedded.difference_update(row.id for row in rows if row.vector is not None)
 
-    def put_vectors(self, vectors: dict[str, bytes]) -> None:
+    def _put_vectors(self, vectors: dict[str, bytes]) -> None:
         if not vectors:
             return
         matrix = np.frombuffer(b"".join(vectors.values()), dtype=np.int8).reshape(len(vectors), -1)
@@ -87,7 +90,6 @@ class Corpus:
             self._vectors = Column(np.int8, matrix.shape[1])
             self._vectors.extend(np.zeros((len(self), matrix.shape[1]), dtype=np.int8))
         self._vectors.values[[self.places[id] for id in vectors]] = matrix
-        self.unembedded.difference_update(vectors)
 
     def mask_of(self, ids: Iterable[str]) -> Mask:
         mask = np.zeros(len(self), dtype=bool)
@@ -100,8 +102,13 @@ class Corpus:
     def similarities(self, vector: bytes | None) -> Floats:
         """Each record's cosine with `vector`; 0 where either has none."""
         if vector is None or self._vectors is None:
-            return np.zeros(len(self), dtype=np.float32)
-        return cosines(self._vectors.values, vector)
+            found = np.zeros(len(self), dtype=np.float32)
+        else:
+            found = cosines(self._vectors.values, vector)
+        if vector is not None and self.nearest:
+            nearest = {self.places[id]: value for id, value in self.nearest(vector).items() if id in self.places}
+            found[list(nearest)] = list(nearest.values())
+        return found
 
     def bm25(self, codes: Iterable[int], usable: Mask) -> Floats:
         """From the counts of the usable records alone, so that a score tells nothing of any others."""

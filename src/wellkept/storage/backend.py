@@ -43,6 +43,10 @@ class Backend(Protocol):
     def folder(self) -> Path | None:
         """Where the store's other files live, if it is on this machine."""
 
+    @property
+    def scans_vectors(self) -> bool:
+        """Whether it has pgvector's distance operator."""
+
     def reading(self, tenant: str, *, snapshot: bool = False) -> AbstractContextManager[Connection]:
         """With `snapshot`, every query sees the same moment."""
 

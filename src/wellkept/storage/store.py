@@ -4,8 +4,9 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from wellkept.core.errors import BadInput
+from wellkept.core.errors import BadInput, needing_extra
 from wellkept.core.scope import Space
 from wellkept.storage.backend import EVERY_TENANT, Backend, Connection
 from wellkept.storage.tables.erasures import Erasures
@@ -15,13 +16,21 @@ from wellkept.storage.tables.messages import Messages
 from wellkept.storage.tables.people import People
 from wellkept.storage.tables.projects import Projects
 
+if TYPE_CHECKING:
+    from wellkept.storage.redis import RedisShelf
+
 Location = str | os.PathLike[str] | None
 
 
 class Transaction:
-    def __init__(self, connection: Connection, tenant: str) -> None:
+    def __init__(self, connection: Connection, tenant: str, redis: "RedisShelf | None") -> None:
         self.tenant = tenant
-        self.memories = Memories(connection, tenant)
+        if redis is None:
+            self.memories = Memories(connection, tenant)
+        else:
+            from wellkept.storage.split_memories import SplitMemories
+
+            self.memories = SplitMemories(connection, tenant, redis)
         self.messages = Messages(connection, tenant)
         self.projects = Projects(connection, tenant)
         self.events = Events(connection, tenant)
@@ -34,25 +43,40 @@ class Transaction:
 
 
 class Store:
-    def __init__(self, backend: Backend) -> None:
+    def __init__(self, backend: Backend, redis_url: str | None = None) -> None:
+        """Takes over the backend, and closes it."""
         self.backend = backend
+        self.redis: RedisShelf | None = None
+        try:
+            with backend.reading(EVERY_TENANT) as connection:
+                # Made at random with the store; it keys the digests of messages.
+                self.secret = str(connection.rows("SELECT value FROM settings WHERE name = 'secret'")[0][0])
+            if redis_url:
+                with needing_extra("postgres"):
+                    from wellkept.storage import redis
+                self.redis = redis.RedisShelf(redis_url, self.secret)
+        except BaseException:
+            backend.close()
+            raise
+
+    def close(self) -> None:
+        self.backend.close()
+        if self.redis:
+            self.redis.close()
 
     @contextmanager
     def reading(self, tenant: str, *, snapshot: bool = False) -> Iterator[Transaction]:
         with self.backend.reading(tenant, snapshot=snapshot) as connection:
-            yield Transaction(connection, tenant)
+            yield Transaction(connection, tenant, self.redis)
 
     @contextmanager
     def writing(self, tenant: str, spaces: Iterable[Space], *, casual: bool = False) -> Iterator[Transaction]:
         """Holds the spaces' write locks: one for all of a person's, one for each that is shared."""
         locks = {space.person or space.id for space in spaces}
         with self.backend.writing(tenant, locks, casual=casual) as connection:
-            yield Transaction(connection, tenant)
-
-    def secret(self) -> str:
-        """Made at random with the store; it keys the digests of messages."""
-        with self.backend.reading(EVERY_TENANT) as connection:
-            return str(connection.rows("SELECT value FROM settings WHERE name = 'secret'")[0][0])
+            tx = Transaction(connection, tenant, self.redis)
+            yield tx
+            tx.memories.flush()
 
     def tenants(self) -> list[str]:
         with self.backend.reading(EVERY_TENANT) as connection:
@@ -79,4 +103,9 @@ def open_backend(place: Path | str, *, patience: float) -> Backend:
         from wellkept.storage.sqlite.backend import SqliteBackend
 
         return SqliteBackend.in_folder(place, patience=patience)
+    if place.startswith(("postgresql://", "postgres://")):
+        with needing_extra("postgres"):
+            from wellkept.storage.postgres import PostgresBackend
+
+        return PostgresBackend(place, patience=patience)
     raise BadInput("A store's URL must begin with postgresql://, http:// or https://.")

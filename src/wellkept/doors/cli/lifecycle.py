@@ -52,7 +52,7 @@ def _ask_about(mem: Handle, listed: Memory, place: str) -> bool:
         display.outcome(mem.correct(memory.id, typer.prompt("It should say")))
     elif answer in ("c", "r"):
         display.one_line((mem.confirm if answer == "c" else mem.reject)(memory.id))
-    return answer != "q"
+    return bool(answer != "q")
 
 
 @command(app, GROUP)

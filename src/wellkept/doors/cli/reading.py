@@ -80,7 +80,7 @@ def context(
 ) -> None:
     """The fenced block that an agent would be given."""
     block = run.mem.context(query and text_or_input(query), budget=budget)
-    run.show(block, lambda text: text and display.say(text))
+    run.show(block, lambda text: print(text, end="\n" * bool(text)))
 
 
 @command(app, GROUP)

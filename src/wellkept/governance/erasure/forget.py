@@ -55,7 +55,7 @@ def prove(engine: Engine, job: Job, counts: dict[str, int], ids: list[str], word
     verified = all(check.ok for check in checks)
     if verified:
         proof.close(engine, job)
-        proof.finish_interrupted(engine)
+        proof.finish_interrupted(engine, job.person)
     return Receipt(job.id, verified, counts, checks, elsewhere.notes)
 
 

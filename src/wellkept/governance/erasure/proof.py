@@ -31,12 +31,12 @@ def look_in_tables(engine: Engine, job: Job, ids: Collection[str]) -> list[Check
 
 def clean_everywhere(engine: Engine, jobs: Sequence[Job], erased: Collection[str] | None) -> Purge:
     """The other places first, so that the search of the store's files covers theirs too."""
-    checks = [place.clean(job, list(erased or ())) for place in engine.places for job in jobs]
+    checks = [place.clean(job, erased) for place in engine.places for job in jobs]
     try:
         purge = engine.store.backend.purge(erased)
     except Unavailable as error:
         purge = Purge([Check("database", False, f"{error} This finishes when the store is next opened.")])
-    return Purge([*checks, *purge.checks], purge.notes)
+    return Purge([*checks, *purge.checks], [*purge.notes, *(place.note for place in engine.places if place.note)])
 
 
 def close(engine: Engine, job: Job) -> None:
@@ -45,14 +45,11 @@ def close(engine: Engine, job: Job) -> None:
             tx.events.append(job.person, [Entry(engine.now(), "erasure-verified", job.id)])
 
 
-def unfinished(engine: Engine) -> list[Job]:
-    with engine.store.reading(EVERY_TENANT) as tx:
-        return tx.erasures.unfinished()
-
-
-def finish_interrupted(engine: Engine) -> None:
-    """Complete the erasures that a crash, a reader or an outage cut short."""
+def finish_interrupted(engine: Engine, person: str | None = None) -> None:
+    """Complete the erasures that a crash, a reader or an outage cut short: one person's, or everyone's."""
     with suppress(Unavailable):
-        if (jobs := unfinished(engine)) and all(check.ok for check in clean_everywhere(engine, jobs, None).checks):
+        with engine.store.reading(EVERY_TENANT) as tx:
+            jobs = [job for job in tx.erasures.unfinished() if person in (None, job.person)]
+        if jobs and all(check.ok for check in clean_everywhere(engine, jobs, None).checks):
             for job in jobs:
                 close(engine, job)

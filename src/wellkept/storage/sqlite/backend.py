@@ -56,6 +56,8 @@ class SqliteConnection:
 
 
 class SqliteBackend:
+    scans_vectors = False
+
     def __init__(self, path: Path, *, patience: float = 30.0, folder: Path | None = None) -> None:
         self.path = path
         self.folder = folder

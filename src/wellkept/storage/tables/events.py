@@ -74,7 +74,7 @@ class Events(Table):
 
     def counts(self, person: str) -> dict[str, int]:
         sql = "SELECT action, count(*) FROM events WHERE tenant = ? AND person = ? GROUP BY action"
-        return {action: count for action, count in self._db.rows(sql, [self._tenant, person])}
+        return dict(self._db.rows(sql, [self._tenant, person]))
 
     def heads(self) -> dict[str, tuple[int, str]]:
         """Each person's number of events and last hash."""

@@ -61,6 +61,9 @@ class Memories(Shelf[Memory]):
         f"ELSE coalesce(expires_at, valid_until, {NEVER}) END, session, NULL"
     )
 
+    def flush(self) -> None:
+        """Called before the commit. Here nothing is held back."""
+
     def save_state(self, memories: Iterable[Memory]) -> None:
         """Write everything about the memories but their words."""
         listed = list(memories)

@@ -23,7 +23,7 @@ class People(Table):
 
     def tallies(self, person: str) -> dict[str, int]:
         sql = "SELECT name, value FROM tallies WHERE tenant = ? AND person = ?"
-        return {name: value for name, value in self._db.rows(sql, [self._tenant, person])}
+        return dict(self._db.rows(sql, [self._tenant, person]))
 
     def add_tallies(self, person: str, more: Mapping[str, int]) -> None:
         self._db.run_many(

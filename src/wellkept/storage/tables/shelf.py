@@ -39,7 +39,7 @@ class IndexRow(NamedTuple):
     speaker: str | None
     terms: bytes
     traits: int
-    vector: bytes | None  # None unless the embedder in use made it
+    vector: bytes | None  # None unless the embedder in use made it; empty if it was left in the database
 
 
 class Mark(NamedTuple):
@@ -131,13 +131,20 @@ class Shelf(Table, Generic[Record]):
         )
         return {Space.from_id(id): Mark(revision, epoch) for id, revision, epoch in rows}
 
-    def index_rows(self, space: Space, after: int, embedder: int) -> Iterator[IndexRow]:
+    def index_rows(self, space: Space, after: int, embedder: int, *, vectors: bool = True) -> Iterator[IndexRow]:
         """The rows written since revision `after`, in no particular order."""
+        vector = "vector" if vectors else "substr(terms, 1, 0)"
         sql = (
-            f"SELECT id, {self._index_columns}, terms, traits, CASE WHEN embedder = ? THEN vector END "
+            f"SELECT id, {self._index_columns}, terms, traits, CASE WHEN embedder = ? THEN {vector} END "
             f"FROM {self.name} WHERE tenant = ? AND space = ? AND revision > ?"
         )
         return map(IndexRow._make, self._db.stream(sql, [embedder, self._tenant, space.id, after]))
+
+    def nearest(self, spaces: Spaces, embedder: int, vector: bytes, count: int) -> dict[str, float]:
+        """The highest cosines, by an exact scan of the spaces in a database that has pgvector."""
+        where, arguments = self._within(spaces)
+        sql = f"SELECT id, vector <=> ? FROM {self.name} r WHERE {where} AND embedder = ? ORDER BY 2 LIMIT {count:d}"
+        return {id: 1 - distance for id, distance in self._db.rows(sql, [Vector(vector), *arguments, embedder])}
 
     def unembedded(self, spaces: Spaces, embedder: int) -> list[str]:
         where, arguments = self._within(spaces)

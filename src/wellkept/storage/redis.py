@@ -1,0 +1,135 @@
+"""Redis or Valkey: where working and session memories rest, each under a key that expires with it."""
+
+import json
+import time
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import redis
+from redis.backoff import NoBackoff
+from redis.exceptions import RedisClusterException, RedisError
+from redis.retry import Retry
+
+from wellkept.core.codec import from_json, to_json
+from wellkept.core.errors import BadInput, Unavailable
+from wellkept.core.ids import keyed_digest
+from wellkept.core.records import Memory
+from wellkept.core.results import Check
+from wellkept.core.scope import Space, space_of
+from wellkept.storage.tables.erasures import Job
+from wellkept.storage.tables.shelf import Derived
+
+TIMEOUT = 1.0
+PAUSE = 3.0  # seconds without trying again, so that an outage does not slow every call
+
+
+class Kept(NamedTuple):
+    memory: Memory
+    derived: Derived
+    revision: int
+
+
+class RedisShelf:
+    """All of a person's keys share a hash tag, so on Redis Cluster they lie in one slot."""
+
+    note = "Redis snapshots, append-only files and replicas lie with the operator."
+
+    def __init__(self, url: str, secret: str) -> None:
+        self._url, self._secret = url, secret
+        self._options: dict[str, Any] = {
+            "socket_timeout": TIMEOUT,
+            "socket_connect_timeout": TIMEOUT,
+            "retry": Retry(NoBackoff(), 1),
+        }
+        try:
+            self._client: Any = redis.Redis.from_url(
+                url.replace("valkey", "redis", url.startswith("valkey")), **self._options
+            )
+        except ValueError:
+            raise BadInput("WELLKEPT_REDIS_URL must look like redis://HOST:PORT/0.") from None
+        self._checked_for_cluster = False
+        self._down_until = 0.0
+        self._channel = f"wellkept:{keyed_digest(secret, 'erasures')}"
+
+    def read(self, tenant: str, space: Space) -> dict[str, Kept]:
+        with self._connected() as client:
+            keys = sorted(client.smembers(self._key(tenant, space)))
+            values = client.mget(keys) if keys else []
+        return {kept.memory.id: kept for kept in map(_decoded, filter(None, values))}
+
+    def write(self, tenant: str, put: Iterable[Kept], removed: Iterable[Memory]) -> None:
+        with self._connected() as client, client.pipeline(transaction=False) as pipe:
+            for memory in removed:
+                members = self._key(tenant, space_of(memory))
+                pipe.delete(f"{members}:{memory.id}")
+                pipe.srem(members, f"{members}:{memory.id}")
+            for kept in put:
+                memory, members = kept.memory, self._key(tenant, space_of(kept.memory))
+                # Counted from the engine's clock, which need not be the server's.
+                seconds = max(1, int(((memory.expires_at or memory.updated_at) - memory.updated_at).total_seconds()))
+                pipe.sadd(members, f"{members}:{memory.id}")
+                pipe.set(f"{members}:{memory.id}", _encoded(kept), ex=seconds)
+                pipe.expire(members, seconds, nx=True)
+                pipe.expire(members, seconds, gt=True)
+            pipe.execute()
+
+    def clean(self, job: Job, erased: Collection[str] | None) -> Check:
+        """After an outage nobody knows what was to go, so all the short-term memory of the job's spaces goes."""
+        try:
+            kept = [
+                each.memory for space in job.spaces if space.person for each in self.read(job.tenant, space).values()
+            ]
+            self.write(job.tenant, (), kept if erased is None else ())
+            with self._connected() as client:
+                client.publish(self._channel, json.dumps([job.tenant, job.spaces]))
+        except Unavailable:
+            return Check(
+                "Redis", False, "it does not answer; this finishes once it does, and until then it is not read"
+            )
+        return Check("Redis", True, "no erased memory is under any key of these spaces")
+
+    def listen(self, erased: Callable[[str, Sequence[Space]], None], stopped: Callable[[], bool]) -> None:
+        """Until `stopped`, tell of other servers' erasures, so that even an idle one lets go of its index."""
+        while not stopped():
+            try:
+                with self._connected() as client, client.pubsub(ignore_subscribe_messages=True) as subscription:
+                    subscription.subscribe(self._channel)
+                    while not stopped():
+                        if message := subscription.get_message(timeout=TIMEOUT / 2):
+                            tenant, spaces = json.loads(message["data"])
+                            erased(tenant, [Space(*each) for each in spaces])
+            except Unavailable:
+                time.sleep(TIMEOUT)
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _key(self, tenant: str, space: Space) -> str:
+        return f"wellkept:{{{keyed_digest(self._secret, tenant, space.person)}}}:{space.project}"
+
+    @contextmanager
+    def _connected(self) -> Iterator[Any]:
+        if time.monotonic() < self._down_until:
+            raise Unavailable("Redis does not answer.")
+        try:
+            if not self._checked_for_cluster:
+                if self._client.info("cluster").get("cluster_enabled"):
+                    self._client = redis.RedisCluster.from_url(self._url, **self._options)
+                self._checked_for_cluster = True
+            yield self._client
+        except (RedisError, RedisClusterException, OSError):
+            self._down_until = time.monotonic() + PAUSE
+            raise Unavailable("Redis does not answer.") from None
+
+
+def _encoded(kept: Kept) -> str:
+    terms, traits, embedder, vector = kept.derived
+    derived = [terms.hex(), traits, embedder, vector and vector.hex()]
+    return json.dumps([to_json(kept.memory), derived, kept.revision], ensure_ascii=False)
+
+
+def _decoded(value: bytes) -> Kept:
+    memory, (terms, traits, embedder, vector), revision = json.loads(value)
+    derived = Derived(bytes.fromhex(terms), traits, embedder, vector and bytes.fromhex(vector))
+    return Kept(from_json(Memory, memory), derived, revision)
