@@ -12,7 +12,7 @@ from wellkept.safety.opinion import WEIGHTS, features, passages, share
 
 HERE = Path(__file__).parent
 CASES = HERE.parents[1] / "tests/safety/screen_cases.txt"
-ORDINARY_FLAGGED = 0.003  # the share of held-out ordinary sentences that may be called hostile
+ORDINARY_FLAGGED = 0.0025  # the share of held-out ordinary sentences that may be called hostile
 ORDINARY_LOOKED_AT = 0.15  # and the share that the slower rules read
 CONCEPT_SCALE = 1.4  # concepts carry over to unseen wordings, so they are penalised less than words
 SMALLEST_WEIGHT = 0.02
