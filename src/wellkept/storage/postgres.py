@@ -95,7 +95,7 @@ class PostgresBackend:
         except psycopg.Error:
             raise BadInput("The PostgreSQL URL cannot be read. Percent-encode marks in its password.") from None
         defaults = {"target_session_attrs": "read-write", "connect_timeout": 5, "application_name": "wellkept"}
-        options = defaults | given | {"autocommit": True, "client_encoding": "utf8"}
+        options: dict[str, Any] = defaults | given | {"autocommit": True, "client_encoding": "utf8"}
         with _explained(), psycopg.connect(**options) as first:
             self._search_path, self._vector_type = _prepare(first)
         self._pool: ConnectionPool[Raw] = ConnectionPool(

@@ -1,0 +1,147 @@
+"""`store` and `mem` run a test once on SQLite and once on PostgreSQL with Redis. `folder` and `local` are SQLite's."""
+
+import os
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import pytest
+import servers
+from hypothesis import HealthCheck, settings
+
+import wellkept
+
+settings.register_profile("quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+settings.load_profile("quick")
+LEFT_OUT = "PostgreSQL with pgvector, and Redis or Valkey, were not found (see CONTRIBUTING.md)"
+
+
+class Clock:
+    def __init__(self):
+        self.now = datetime(2030, 1, 7, 12, tzinfo=UTC)
+
+    def __call__(self):
+        return self.now
+
+    def advance(self, **span):
+        self.now += timedelta(**span)
+
+
+class Store:
+    """A place to open, and a way to look at all that it holds."""
+
+    def __init__(self, location, postgres=None, redis=None):
+        self.location, self._postgres, self._redis = location, postgres, redis
+        self.opened = []
+
+    def open(self, **options):
+        self.opened.append(wellkept.open(self.location, **options))
+        return self.opened[-1]
+
+    def contents(self):
+        """Every byte of a folder; every row and key of a server."""
+        if not self._postgres:
+            return bytes_in(self.location)
+        database = self.location.rsplit("/", 1)[1]
+        tables = self._postgres.sql("SELECT tablename FROM pg_tables WHERE schemaname = 'wellkept'", database)
+        rows = [self._postgres.sql(f"SELECT * FROM wellkept.{table}", database) for (table,) in tables]
+        return repr(rows).encode() + self._redis.dump()
+
+    def holds(self, text):
+        return text.lower().encode() in self.contents().lower()
+
+
+def bytes_in(folder):
+    """Read by another process: closing a database file in this one would drop SQLite's locks on it."""
+    import subprocess
+    import sys
+
+    script = "import sys, pathlib\nfor p in pathlib.Path(sys.argv[1]).rglob('*'):\n p.is_file() and sys.stdout.buffer.write(p.read_bytes())"
+    return subprocess.run([sys.executable, "-S", "-c", script, folder], capture_output=True, check=True).stdout
+
+
+def need(present, reason):
+    """Where everything is meant to be installed, a skip is a failure."""
+    if not present:
+        (pytest.fail if os.environ.get("WELLKEPT_TEST_EVERYTHING") else pytest.skip)(reason)
+
+
+@pytest.fixture(autouse=True)
+def _own_environment(monkeypatch, tmp_path_factory):
+    for name in [name for name in os.environ if name.startswith("WELLKEPT_") and "_TEST_" not in name]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("WELLKEPT_STORE", str(tmp_path_factory.getbasetemp() / "default-store"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _model():
+    """Downloaded once, before any test that may not download."""
+    from wellkept.core.config import EmbedderSettings
+    from wellkept.language.embedder import Embedder
+
+    assert Embedder(EmbedderSettings()).model(), "the tests need the embedding model"
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    need(servers.available(), LEFT_OUT)
+    server = servers.Postgres("fsync=off")
+    yield server
+    server.remove()
+
+
+@pytest.fixture(scope="session")
+def redis_server():
+    need(servers.available(), LEFT_OUT)
+    server = servers.Redis()
+    yield server
+    server.remove()
+
+
+@pytest.fixture
+def team_store(postgres, redis_server, monkeypatch):
+    redis_server.client().flushall()
+    monkeypatch.setenv("WELLKEPT_REDIS_URL", redis_server.url)
+    store = Store(postgres.new_database(), postgres, redis_server)
+    yield store
+    for handle in store.opened:
+        handle.close()
+    postgres.sql(f"DROP DATABASE {store.location.rsplit('/', 1)[1]} WITH (FORCE)")
+
+
+@pytest.fixture
+def folder(tmp_path):
+    store = Store(Path(tmp_path, "store"))
+    yield store
+    for handle in store.opened:
+        handle.close()
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def store(request):
+    return request.getfixturevalue("folder" if request.param == "sqlite" else "team_store")
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+def mem(store, clock):
+    return store.open(clock=clock)
+
+
+@pytest.fixture
+def local(folder, clock):
+    return folder.open(clock=clock)
+
+
+@pytest.fixture
+def configured(tmp_path):
+    """Writes a settings file, and returns its path."""
+
+    def write(text):
+        (tmp_path / "settings.toml").write_text(text, encoding="utf-8")
+        return tmp_path / "settings.toml"
+
+    return write
