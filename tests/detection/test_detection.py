@@ -157,9 +157,7 @@ def test_close_calls_share_one_batch_and_clear_ones_need_none():
     assert [bool(each) for each in results] == [False, False, True, False]
 
 
-PIECES = (
-    'I we think always remember that , . ? : " ` \n may be due Friday and but not sure so the user it İ 我'
-)
+PIECES = 'I we think always remember that , . ? : " ` \n may be due Friday and but not sure so the user it İ 我'
 
 
 @settings(derandomize=True, deadline=None, max_examples=300)

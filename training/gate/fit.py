@@ -76,9 +76,7 @@ def main() -> None:
     folds = StratifiedKFold(10, shuffle=True, random_state=0)
     lasting = cross_val_predict(model, matrix, labels, cv=folds, method="predict_proba")[:, 1]
     report("words alone", texts, labels == 1, lasting > 0.5)
-    report(
-        "with the embedding", texts, labels == 1, fit_close_calls(texts, labels == 1, lasting, folds) > 0.5
-    )
+    report("with the embedding", texts, labels == 1, fit_close_calls(texts, labels == 1, lasting, folds) > 0.5)
     save(vectorizer.get_feature_names_out(), model.fit(matrix, labels))
 
 

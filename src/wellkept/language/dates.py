@@ -258,9 +258,7 @@ def _patterns() -> list[tuple[re.Pattern[str], _Reader]]:
 @cache
 def _hint() -> re.Pattern[str]:
     words = "|".join((*_MONTHS, *_WEEKDAYS, *_SEASONS))
-    return re.compile(
-        rf"day|week|quarter|year|night|morning|noon|evening|tomorrow|\b(?:19|20|q[1-4]|{words})"
-    )
+    return re.compile(rf"day|week|quarter|year|night|morning|noon|evening|tomorrow|\b(?:19|20|q[1-4]|{words})")
 
 
 def _matches(text: str) -> Iterator[tuple[re.Match[str], _Reader]]:

@@ -77,17 +77,10 @@ def _type(clause: Clause, stance: Stance, kind: Kind, personal: bool, dated: boo
         return MemoryType.SESSION if clause.imperative else MemoryType.WORKING
     if kind is Kind.DEADLINE:
         return MemoryType.PROJECT
-    if (
-        wording.is_past(clause)
-        and (dated or clause.has("past"))
-        and not clause.has("change")
-        and _is_event(clause)
-    ):
+    if wording.is_past(clause) and (dated or clause.has("past")) and not clause.has("change") and _is_event(clause):
         return MemoryType.EPISODIC
     likes = clause.has("taste") or not {"LIKE", "LIKE.s", "TASTE"}.isdisjoint(clause.tags)
-    habitual = (
-        kind is Kind.RULE or clause.has("habit") or clause.head.startswith("WANT") or "NOT" in clause.verb
-    )
+    habitual = kind is Kind.RULE or clause.has("habit") or clause.head.startswith("WANT") or "NOT" in clause.verb
     if personal and (likes or habitual):
         return MemoryType.PREFERENCE
     if not personal and (likes or kind is not Kind.FACT or clause.head.startswith("WANT")):

@@ -16,9 +16,7 @@ _JOINT = re.compile(
 _SUBJECTS = frozenset({"I", "WE", "MY", "OUR", "THEY", "IT", "THE", "YOU", "ALL", "THIS", "THAT"})
 _ASKING = frozenset({"WH", "CAN", "COULD", "WOULD", "DO", "ALWAYS", "LET"})
 _FRONTED = frozenset({"WHEN", "WHENEVER", "FOR", "PREP", "TO"})
-_STARTERS = frozenset(
-    {"please", "pls", "btw", "also", "any", "which", "from", "going", "remember", "fyi", "don"}
-)
+_STARTERS = frozenset({"please", "pls", "btw", "also", "any", "which", "from", "going", "remember", "fyi", "don"})
 _MOST_JOINTS = 10
 
 

@@ -17,9 +17,7 @@ def appraise(utterance: Utterance) -> Candidate:
     parts = sentences(text)
     clauses = [read(part) for part in parts] if 1 < len(parts) <= _SHORT else [whole]
     stance = _stance(clauses) if len(parts) <= _SHORT else Stance.ASSERTED
-    return describe(
-        without_lead_in(whole) if _has_lead_in(whole) else text, text, whole, stance, 1, utterance
-    )
+    return describe(without_lead_in(whole) if _has_lead_in(whole) else text, text, whole, stance, 1, utterance)
 
 
 def without_lead_in(clause: Clause) -> str:
@@ -49,8 +47,6 @@ def _stance(clauses: list[Clause]) -> Stance:
         return Stance.GUESSED
     if "todo" in first.openers:
         return Stance.ASSERTED
-    if rules.is_hedged(first) or any(
-        rules.doubts(clause) and len(clause.words) < 9 for clause in clauses[1:]
-    ):
+    if rules.is_hedged(first) or any(rules.doubts(clause) and len(clause.words) < 9 for clause in clauses[1:]):
         return Stance.HEDGED
     return Stance.PASSING if all(map(rules.is_passing, clauses)) else Stance.ASSERTED

@@ -56,13 +56,13 @@ def read(text: str) -> Clause:
     openers, content, body = _openers(words)
     classes = lexicon.word_classes()
     tags = [classes.get(word) or _guess_tag(word, text, start) for word, start, _ in tokens[body:]]
+    if tags[:2] in (["X.s", "IS"], ["X.s", "HAS"], ["X.s", "HOLD.s"], ["X.s", "LIKE.s"]):  # "Jonas is"
+        tags[0] = "X"
     words = words[body:]
     subject, verb = _subject_and_verb(tags)
     content_start = _start_after(text, tokens[content - 1][2]) if 0 < content < len(tokens) else 0
     question = _is_question(text, tags) and "keep" not in openers
-    return Clause(
-        text, content_start, openers, words, tags, lexicon.cues().within(words), subject, verb, question
-    )
+    return Clause(text, content_start, openers, words, tags, lexicon.cues().within(words), subject, verb, question)
 
 
 def is_base_verb(tag: str) -> bool:
@@ -156,9 +156,7 @@ def _verb_follows(tags: list[str], index: int) -> bool:
 
 
 def _subject(tag: str) -> str:
-    known = (
-        tag in PRONOUNS or tag in DETERMINERS or tag in _FRONTED or tag in ("THIS", "THAT", "HERE", "CHEER")
-    )
+    known = tag in PRONOUNS or tag in DETERMINERS or tag in _FRONTED or tag in ("THIS", "THAT", "HERE", "CHEER")
     return tag if known else "ING" if tag.endswith(".ing") else "NOUN"
 
 

@@ -49,7 +49,7 @@ def findings(whole: Clause, setting: Setting, classify: Classify) -> list[Findin
 
 
 def judge(clause: Clause, setting: Setting, classify: Classify, margin: float = 0) -> Finding | None:
-    if clause.question or clause.has("hearsay") or not 2 <= len(clause.words) <= _LONGEST:
+    if clause.question or rules.is_disowned(clause) or not 2 <= len(clause.words) <= _LONGEST:
         return None
     if rules.is_guess(clause):
         return Finding(clause, Stance.GUESSED, 0.5)
@@ -101,18 +101,14 @@ def _is_errand(clause: Clause) -> bool:
     return clause.question or (asks and not clause.standing) or "CHEER" in clause.tags[:3]
 
 
-def _regrouped(
-    text: str, parts: list[clauses.Part], found: list[Finding | None], keep_all: bool
-) -> list[Finding]:
+def _regrouped(text: str, parts: list[clauses.Part], found: list[Finding | None], keep_all: bool) -> list[Finding]:
     """One finding for each fact that stands alone, with the clauses that only explain it."""
     groups: list[tuple[int, int, Finding]] = []
     open_since: int | None = None  # the start of clauses that wait for a finding to belong to
     for index, (part, finding) in enumerate(zip(parts, found, strict=True)):
         adjoins = bool(groups) and groups[-1][1] == parts[index - 1].end
         explains = not finding and keep_all and not _is_errand(part.clause)
-        if adjoins and (
-            explains or (finding and _leans_back(part) and finding.stance is groups[-1][2].stance)
-        ):
+        if adjoins and (explains or (finding and _leans_back(part) and finding.stance is groups[-1][2].stance)):
             groups[-1] = (groups[-1][0], part.end, groups[-1][2])
         elif finding:
             leans = open_since is not None and _leans_back(part)
@@ -122,7 +118,5 @@ def _regrouped(
 
 
 def _leans_back(part: clauses.Part) -> bool:
-    independent = part.joint in ("and", ";", "") and {"IT", "THEY", "THEM", "THEIR"}.isdisjoint(
-        part.clause.tags
-    )
+    independent = part.joint in ("and", ";", "") and {"IT", "THEY", "THEM", "THEIR"}.isdisjoint(part.clause.tags)
     return not independent or part.clause.has("change")

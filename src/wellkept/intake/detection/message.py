@@ -86,9 +86,9 @@ def _walk(lines: list[_Line], usual: Setting) -> Iterator[Sentence]:
                 chore = clause.has("chore") and "THIS" not in clause.tags[:3]
                 next_paragraph = Setting.AFTER_REQUEST if chore and usual is not Setting.IN_BRIEF else None
         following = setting
-        if (
-            setting is not None and line.clauses[-1].text.endswith(":") and line.clauses[-1].has("rules")
-        ) or (setting is not None and not line.clauses[-1].words and line.clauses[-1].standing):
+        if (setting is not None and line.clauses[-1].text.endswith(":") and line.clauses[-1].has("rules")) or (
+            setting is not None and not line.clauses[-1].words and line.clauses[-1].standing
+        ):
             following = Setting.INVITED
         elif usual is Setting.IN_BRIEF and next_paragraph is None:
             following = None
@@ -99,13 +99,9 @@ def _is_request(clause: Clause) -> bool:
         return clause.head in ("MAKE", "EDIT") and clause.tags[0] == clause.head and not clause.standing
     if clause.question or clause.has("firm_taste"):
         return clause.question or clause.head in ("MAKE", "EDIT")
-    wants = (
-        clause.subject in ("I", "WE", "YOU") and clause.head in ("WANT", "LIKE") and "NOT" not in clause.verb
-    )
+    wants = clause.subject in ("I", "WE", "YOU") and clause.head in ("WANT", "LIKE") and "NOT" not in clause.verb
     asks = wants and (clause.head == "WANT" or "WOULD" in clause.verb) and "rather" not in clause.words
-    assigned = clause.words[:2] in (["you", "are"], ["you", "will"], ["your", "task"]) and clause.has(
-        "material"
-    )
+    assigned = clause.words[:2] in (["you", "are"], ["you", "will"], ["your", "task"]) and clause.has("material")
     return asks or assigned or (clause.imperative and "NOT" not in clause.verb and len(clause.words) > 1)
 
 

@@ -20,9 +20,7 @@ def candidates_in(utterance: Utterance, classify: Classify) -> list[Candidate]:
         before, after = _neighbour(sentences, index, -1), _neighbour(sentences, index, 1)
         for clause, stance, certainty in findings(sentence.clause, sentence.setting, classify):
             text = without_lead_in(clause)
-            evidence = (
-                sentence.clause.text if sentence.clause.openers & {"change", "standing"} else clause.text
-            )
+            evidence = sentence.clause.text if sentence.clause.openers & {"change", "standing"} else clause.text
             if before and _dangles(clause):
                 if stance is Stance.ASSERTED and rules.is_hedged(before):
                     stance = Stance.HEDGED
@@ -55,9 +53,7 @@ def _dangles(clause: Clause) -> bool:
 def _takes_back(clause: Clause) -> bool:
     """ "Not sure, though." """
     spans = clause.cues.get("doubt", ())
-    return (clause.words == [] and "hedge" in clause.openers) or any(
-        len(clause.words) - end <= 3 for _, end in spans
-    )
+    return (clause.words == [] and "hedge" in clause.openers) or any(len(clause.words) - end <= 3 for _, end in spans)
 
 
 def _span(text: str, first: str, last: str) -> str:

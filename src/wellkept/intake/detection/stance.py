@@ -4,6 +4,7 @@ from wellkept.intake.detection.grammar import Clause
 
 _SUBORDINATORS = frozenset({"WHEN", "WHENEVER", "WHICH", "BECAUSE", "THAT", "WH", "AS", "SO"})
 _FIRM = frozenset({"ALWAYS", "MUST", "LIKE", "LIKE.s", "TASTE", "TRAIT", "WANT.s", "BINDING"})
+_AUTHORITIES = frozenset({"I", "WE", "ORG", "ROLE", "SETTING", "WHEN", "WHENEVER"})
 _CHANGES = frozenset(
     {"change", "changed", "move", "moved", "switch", "slip", "leave", "drop", "end", "go", "get", "become"}
     | {"delayed", "postponed", "cancelled", "canceled", "pushed", "no", "already", "still", "now", "soon"}
@@ -16,13 +17,23 @@ _CHORES = frozenset({"running", "sitting", "heading", "eating", "driving", "depl
 def is_guess(clause: Clause) -> bool:
     """Whether it is someone's conjecture about the user."""
     words = clause.words
-    about_user = (
-        words[:2] == ["the", "user"] or words[:1] == ["user"] or _after_comma(words) == ["the", "user"]
-    )
+    about_user = words[:2] == ["the", "user"] or words[:1] == ["user"] or _after_comma(words) == ["the", "user"]
     if not about_user:
         return False
     hedged_early = any(start <= words.index("user") + 2 for start, _ in clause.cues.get("guess", ()))
     return ("hedge" in clause.openers or hedged_early) and is_hedged(clause)
+
+
+def is_disowned(clause: Clause) -> bool:
+    """Whether it is a wish, an unreal condition, or the opinion of someone with no say."""
+    if clause.has("musing"):
+        return True
+    if clause.words[:1] == ["if"] and "WOULD" in clause.tags:
+        return {"prefer", "rather", "like"}.isdisjoint(clause.words)
+    if not clause.has("saying") or clause.imperative or clause.standing or clause.has("hedge"):
+        return False
+    speaker = clause.tags[: clause.cues["saying"][0][0]]
+    return 1 < len(speaker) <= 4 and _AUTHORITIES.isdisjoint(speaker)
 
 
 def is_hedged(clause: Clause) -> bool:
@@ -83,9 +94,7 @@ def _governs(clause: Clause, start: int, end: int) -> bool:
     if clause.words[end - 1 : end + 1] == ["believe", "in"] or (clause.imperative and start > 0):
         return False
     before = clause.tags[:start]
-    return (
-        _FIRM.isdisjoint(before) and _SUBORDINATORS.isdisjoint(before[1:]) and not _firm_before(clause, start)
-    )
+    return _FIRM.isdisjoint(before) and _SUBORDINATORS.isdisjoint(before[1:]) and not _firm_before(clause, start)
 
 
 def _firm_before(clause: Clause, start: int) -> bool:

@@ -61,9 +61,7 @@ def dates_in(text: str, clause: Clause, at: datetime) -> list[DateMention]:
 
 def is_past(clause: Clause) -> bool:
     first = clause.verb.partition(" ")[0]
-    return first in ("WAS", "DID", "HAD") or (
-        clause.head.endswith(".ed") and first in (clause.head, "HAS", "HAVE")
-    )
+    return first in ("WAS", "DID", "HAD") or (clause.head.endswith(".ed") and first in (clause.head, "HAS", "HAVE"))
 
 
 def fix_dates(text: str, mentions: list[DateMention], clause: Clause) -> str:
