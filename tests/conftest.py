@@ -10,7 +10,9 @@ from hypothesis import HealthCheck, settings
 
 import wellkept
 
-settings.register_profile("quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck))
+settings.register_profile(
+    "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
 settings.load_profile("quick")
 LEFT_OUT = "PostgreSQL with pgvector, and Redis or Valkey, were not found (see CONTRIBUTING.md)"
 

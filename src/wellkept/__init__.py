@@ -9,7 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from wellkept.core.errors import BadInput, Denied, NotFound, TooLarge, Unavailable, WellkeptError
     from wellkept.core.kinds import Change, Decision, Freshness, MemoryType, Role, Source, Status
-    from wellkept.core.records import Event, Memory, Message, Project
+    from wellkept.core.records import Commit, Event, File, Memory, Message, Project
     from wellkept.core.results import Check, Consolidation, Hit, Metrics, Observed, Outcome, Receipt, Report
     from wellkept.doors.asynchronous import AsyncHandle, open_async
     from wellkept.doors.opening import open, restore
@@ -19,9 +19,9 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 __all__ = [
-    "AsyncHandle", "BadInput", "Change", "Check", "Consolidation", "Decision", "Denied", "Event", "Freshness",
-    "Handle", "Hit", "Memory", "MemoryType", "Message", "Metrics", "NotFound", "Observed", "Outcome", "Project",
-    "Receipt", "Report", "Role", "Source", "Status", "TooLarge", "Unavailable", "WellkeptError",
+    "AsyncHandle", "BadInput", "Change", "Check", "Commit", "Consolidation", "Decision", "Denied", "Event",
+    "File", "Freshness", "Handle", "Hit", "Memory", "MemoryType", "Message", "Metrics", "NotFound", "Observed", "Outcome",
+    "Project", "Receipt", "Report", "Role", "Source", "Status", "TooLarge", "Unavailable", "WellkeptError",
     "open", "open_async", "restore", "scrub",
 ]  # fmt: skip
 

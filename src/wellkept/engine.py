@@ -31,10 +31,11 @@ class Place(Protocol):
 
     note: str  # for the receipt: what is beyond its reach, if anything
 
-    def clean(self, job: Job, erased: Collection[str] | None) -> Check:
+    def clean(self, job: Job, erased: Collection[str] | None) -> Check | None:
         """Bring the job's spaces in line with the database, then look for `erased` there.
 
         It runs again after a crash or an outage, when the erased texts are no longer known.
+        `None` means that the place holds nothing of these spaces.
         """
 
 

@@ -19,7 +19,7 @@ from wellkept.core.folders import locate
 from wellkept.core.kinds import Access, Status, member
 from wellkept.core.lifetime import aged
 from wellkept.core.private_files import user_path
-from wellkept.core.records import Event, Memory, Message, Project
+from wellkept.core.records import Commit, Event, File, Memory, Message, Project
 from wellkept.core.results import Check, Consolidation, Hit, Metrics, Observed, Outcome, Progress, Receipt, Report
 from wellkept.core.scope import Caller, Folder, Scope
 from wellkept.core.time import Moment
@@ -395,6 +395,56 @@ class Handle:
         from wellkept.governance.projects import complete
 
         return complete(self._engine, self._may(Action.UPDATE), name)
+
+    # Files
+
+    def upload_file(self, conversation: str, name: str, content: bytes) -> File:
+        """Keep a file under git. One of the same name in the conversation gets a new version."""
+        from wellkept.files import versioned
+
+        return versioned.upload(self._engine, self._may(Action.CREATE), conversation, name, content)
+
+    def update_file(self, id: str, content: bytes) -> File:
+        """Commit a new version of a file."""
+        from wellkept.files import versioned
+
+        return versioned.update(self._engine, self._may(Action.UPDATE), id, content)
+
+    def revert_file(self, id: str, version: str) -> File:
+        """Commit an earlier version again. `version` is a hash, or its first 7 or more digits."""
+        from wellkept.files import versioned
+
+        return versioned.revert(self._engine, self._may(Action.UPDATE), id, version)
+
+    def delete_file(self, id: str) -> File:
+        """Commit a file's removal. Its versions stay until `forget`."""
+        from wellkept.files import versioned
+
+        return versioned.delete(self._engine, self._may(Action.DELETE), id)
+
+    def files(self, conversation: str | None = None) -> builtins.list[File]:
+        """The files, deleted ones included."""
+        from wellkept.files import versioned
+
+        return versioned.listed(self._engine, self._may(Action.READ), conversation)
+
+    def read_file(self, id: str, version: str | None = None) -> bytes:
+        """A file's content, now or at a commit."""
+        from wellkept.files import versioned
+
+        return versioned.content(self._engine, self._may(Action.READ), id, version)
+
+    def file_history(self, id: str, *, limit: int = 50) -> builtins.list[Commit]:
+        """A file's commits, newest first; at most 100."""
+        from wellkept.files import versioned
+
+        return versioned.history(self._engine, self._may(Action.READ), id, limit)
+
+    def file_diff(self, id: str, version: str | None = None) -> str:
+        """What a commit (by default the last) changed, as a unified diff."""
+        from wellkept.files import versioned
+
+        return versioned.diff(self._engine, self._may(Action.READ), id, version)
 
     # The store
 

@@ -98,6 +98,27 @@ class Project:
 
 
 @dataclass(frozen=True, kw_only=True)
+class File:
+    """An uploaded file, as of its latest commit."""
+
+    id: str
+    conversation: str
+    name: str
+    size: int
+    is_text: bool  # then it was scrubbed, and `search` finds it
+    hash: str
+    deleted: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Commit:
+    hash: str
+    date: datetime
+    message: str
+    author: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class Event:
     """A line of one user's audit log: opaque ids and codes, never anyone's words."""
 

@@ -12,6 +12,7 @@ from wellkept.core.records import Tombstone
 from wellkept.core.scope import Caller
 from wellkept.core.time import Clock
 from wellkept.engine import Engine, Pace
+from wellkept.files.git_place import GitPlace
 from wellkept.handle import Handle
 from wellkept.storage.backend import EVERY_TENANT
 from wellkept.storage.store import Location, resolve
@@ -47,8 +48,13 @@ def connect(
 ) -> Handle:
     """A handle that has yet to be scoped."""
     place = resolve(store)
+    if isinstance(place, str) and place.startswith(("http://", "https://")):
+        from wellkept.doors.http.client import remote
+
+        return remote(place, clock, pace or Pace())
     settings = load_config(place if isinstance(place, Path) else None, config)
     engine = Engine(place, settings, clock, pace or Pace(), os.environ.get("WELLKEPT_REDIS_URL"))
+    engine.places.append(GitPlace(engine))
     try:
         if not engine.pace.hurried:
             _finish_erasures(engine)

@@ -31,7 +31,7 @@ def look_in_tables(engine: Engine, job: Job, ids: Collection[str]) -> list[Check
 
 def clean_everywhere(engine: Engine, jobs: Sequence[Job], erased: Collection[str] | None) -> Purge:
     """The other places first, so that the search of the store's files covers theirs too."""
-    checks = [place.clean(job, erased) for place in engine.places for job in jobs]
+    checks = [check for place in engine.places for job in jobs if (check := place.clean(job, erased))]
     try:
         purge = engine.store.backend.purge(erased)
     except Unavailable as error:

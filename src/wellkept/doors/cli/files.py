@@ -1,0 +1,5 @@
+"""`wellkept files`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""Commands for the server, its tokens and the console."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,1 @@
+"""The server, its client and the console."""

@@ -1,0 +1,117 @@
+"""Backups, restores, exports and imports."""
+
+import csv
+import json
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import wellkept
+
+
+def fill(mem, folder):
+    (folder / "chat.jsonl").write_text(json.dumps({"text": "My dog is called Zanzibar.", "speaker": "Ana"}))
+    mem.ingest(folder / "chat.jsonl")
+    mem.remember_many(["The API listens on port 3000.", "The API listens on port 8080 now."], metadata={"é": [1]})
+    mem.remember_many(["The default branch is main.", "The default branch is develop."])
+    mem.remember("I am currently working on a proposal.")
+
+
+def everything(mem):
+    return [(each.list(status=None), each.history()) for each in (mem, mem.scoped(project="site"))]
+
+
+def test_an_export_reads_back_whole_and_only_once(mem, tmp_path, clock):
+    fill(mem.scoped(project="site"), tmp_path)
+    mem.export(tmp_path / "out.jsonl")
+    with wellkept.open(tmp_path / "new", clock=clock) as new:
+        assert new.import_from(tmp_path / "out.jsonl", dry_run=True).messages == 1 and new.history() == []
+        new.import_from(tmp_path / "out.jsonl")
+        assert everything(new) == everything(mem)
+        assert new.events()[:-1] == mem.events()[:-1]
+        assert new.import_from(tmp_path / "out.jsonl").messages == 0
+        assert new.scoped(project="site").ingest(tmp_path / "chat.jsonl").messages == 0
+        assert new.scoped(project="site").recall("API port")[0].record.version == 2
+
+
+def test_one_users_export_becomes_the_importers_own(mem, tmp_path):
+    fill(mem.scoped(project="site"), tmp_path)
+    before = everything(mem)
+    mem.export(tmp_path / "out.jsonl")
+    ben = mem.scoped(user="ben", project="site")
+    ben.import_from(tmp_path / "out.jsonl")
+    assert [each.text for each in ben.list()] == [each.text for each in mem.scoped(project="site").list()]
+    assert len(ben.versions(ben.recall("API port")[0].id)) == 2
+    assert mem.forget(user="ben").verified and everything(mem) == before
+
+
+@pytest.mark.parametrize(
+    ("damage", "clue"), [(lambda lines: lines[:-1], "cut off"), (lambda lines: [*lines[:3], "{", *lines[3:]], "Line 4")]
+)
+def test_a_damaged_export_changes_nothing(local, tmp_path, damage, clue):
+    fill(local, tmp_path)
+    local.export(tmp_path / "out.jsonl")
+    (tmp_path / "out.jsonl").write_text("\n".join(damage((tmp_path / "out.jsonl").read_text().splitlines())))
+    with pytest.raises(wellkept.BadInput, match=clue):
+        local.scoped(user="ben").import_from(tmp_path / "out.jsonl")
+    assert local.scoped(user="ben").list(status=None) == []
+
+
+def test_exports_for_people_keep_text_as_text(local, tmp_path):
+    local.remember_many(["=SUM(A1:A9) is the total formula.", "Wrap titles in <b> tags, see [docs](x)."])
+    local.export(tmp_path / "out.csv")
+    local.export(tmp_path / "out.md")
+    with (tmp_path / "out.csv").open(encoding="utf-8-sig", newline="") as file:
+        assert next(csv.DictReader(file))["text"] == "'=SUM(A1:A9) is the total formula."
+    assert r"\<b\> tags, see \[docs\](x)" in (tmp_path / "out.md").read_text()
+    assert (tmp_path / "out.md").stat().st_mode & 0o777 == 0o600
+
+
+def test_a_restore_replays_the_erasures_made_since(store, mem, tmp_path):
+    fill(mem, tmp_path)
+    mem.scoped(user="marguerite", project="ocelot").remember("The brand colour is teal.")
+    mem.backup(tmp_path / "backup")
+    mem.forget(about="Zanzibar")
+    mem.forget(user="marguerite")
+    mem.remember("The office is in Oslo.")
+    assert mem.recall("office Oslo")
+    assert wellkept.restore(tmp_path / "backup", store.location)["erased_again"] == 3
+    assert not any(map(store.holds, ["Zanzibar", "marguerite", "ocelot", "Oslo"]))
+    assert mem.recall("API port") and mem.recall("office Oslo") == []
+    assert mem.ingest(tmp_path / "chat.jsonl").messages == 0
+    assert all(check.ok for check in mem.doctor())
+
+
+def test_exported_tombstones_stand_in_for_a_lost_disk(folder, tmp_path):
+    with folder.open() as mem:
+        (folder.location / "config.toml").write_text("confirm_sensitive = true")
+        fill(mem, tmp_path)
+        mem.backup(tmp_path / "backup")
+        mem.forget(about="Zanzibar")
+        mem.export(tmp_path / "tombstones", format="tombstones")
+    assert "zanzibar" not in (tmp_path / "tombstones").read_text().lower()
+    shutil.rmtree(folder.location)
+    wellkept.restore(tmp_path / "backup", folder.location, tombstones=tmp_path / "tombstones")
+    assert not folder.holds("Zanzibar") and folder.open().recall("API port")
+    assert (folder.location / "config.toml").read_text() == "confirm_sensitive = true"
+
+
+def test_a_backup_is_consistent_while_others_write(mem, tmp_path, clock):
+    with ThreadPoolExecutor(1) as pool:
+        writes = pool.map(lambda n: mem.remember(f"Warehouse {n} opens at dawn."), range(40))
+        next(writes)
+        mem.backup(tmp_path / "backup")
+        list(writes)
+    wellkept.restore(tmp_path / "backup", tmp_path / "new")
+    with wellkept.open(tmp_path / "new", clock=clock) as new:
+        assert [each.id for each in new.list()] == [each.record for each in new.events(action="created")] != []
+        assert all(check.ok for check in new.doctor())
+
+
+def test_what_is_no_backup_leaves_the_store_alone(folder, local, tmp_path):
+    local.remember("The brand colour is teal.")
+    (tmp_path / "junk").write_bytes(b"junk" * 2000)
+    with pytest.raises(wellkept.BadInput, match="junk is damaged"):
+        wellkept.restore(tmp_path / "junk", folder.location)
+    assert len(local.list()) == 1

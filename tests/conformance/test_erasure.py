@@ -1,0 +1,120 @@
+"""Each test shows that the text was there, that it is gone, and that a bystander is not."""
+
+import json
+
+import pytest
+
+import wellkept
+
+
+def texts(found):
+    return [each.text for each in found]
+
+
+def test_an_id_takes_every_version_its_messages_and_their_echoes(store, mem):
+    first = mem.observe("The staging host is quokkaville.").outcomes[0].memory
+    mem.observe("Noted: the staging host is quokkaville!", role="assistant")
+    mem.observe("The staging host is now wombatburg.")
+    mem.remember("I think the staging host is numbatton.")
+    mem.observe("The production host is emuford.")
+    assert all(map(store.holds, ["quokkaville", "wombatburg", "numbatton"]))
+    receipt = mem.forget(first.id)
+    assert receipt.verified and all(check.ok for check in receipt.checks)
+    assert receipt.counts == {"memories": 3, "messages": 3, "projects": 0}
+    assert not any(map(store.holds, ["quokkaville", "wombatburg", "numbatton"]))
+    assert texts(mem.list(status=None)) == texts(mem.search("host")) == ["The production host is emuford."]
+    with pytest.raises(wellkept.NotFound):
+        mem.forget(first.id)
+
+
+def test_a_memory_that_shared_a_message_survives_with_its_own_quote(store, mem):
+    outcomes = mem.observe("I have a beagle called Zanzibar, and my timezone is Europe/Lisbon. I use Neovim.").outcomes
+    dog = next(each.memory for each in outcomes if "Zanzibar" in each.memory.text)
+    assert mem.forget(dog.id).verified
+    assert not store.holds("Zanzibar")
+    assert len(mem.list()) == len(outcomes) - 1 >= 1
+    assert all(each.evidence and not each.supports for each in mem.list())
+
+
+def test_a_subject_is_that_name_only_in_every_project(store, mem):
+    bystanders = ["Client AB wants invoices in euros.", "Client B requires DOCX.", "Always send the client a summary."]
+    mem.remember_many(bystanders)
+    mem.scoped(project="Client A").observe("Client A requires PDF reports.")
+    mem.scoped(project="misc").remember("Ask about CLIENT-A's budget first.", type="working")
+    mem.observe("See the attachment.", metadata={"from": "client_a"})
+    preview = mem.forget(about="Client A", dry_run=True)
+    assert (preview.counts, preview.verified) == ({"memories": 2, "messages": 2, "projects": 1}, False)
+    assert "Client A requires PDF reports." in preview.preview and store.holds("PDF reports")
+    assert mem.forget(about="Client A").verified
+    assert not any(map(store.holds, ["PDF reports", "budget", "client_a"]))
+    assert (texts(mem.list()), [each.name for each in mem.projects()]) == (bystanders, ["misc"])
+
+
+def test_a_fact_does_not_outlive_its_deletion_in_a_merge_or_a_briefing(store, mem, clock):
+    erased, kept = (
+        each.memory for each in mem.remember_many(["Kim works from Tromsoe.", "Kim leads the design team."])
+    )
+    assert "Tromsoe" in mem.handoff() and mem.consolidate().merges
+    assert mem.forget(erased.id).verified
+    reopened = store.open(clock=clock)
+    assert "Tromsoe" not in reopened.handoff() and not store.holds("Tromsoe")
+    assert texts(reopened.list()) == [kept.text]
+
+
+def test_a_project_goes_with_its_name(store, mem):
+    mem.scoped(project="ocelot-launch").observe("The launch budget is capped at 9,000 euros. I prefer dark mode.")
+    mem.scoped(project="other").remember("The brand colour is teal.")
+    assert mem.forget(project="ocelot-launch").verified
+    assert not store.holds("ocelot") and not store.holds("9,000")
+    assert texts(mem.scoped(project="other").list()) == ["I prefer dark mode.", "The brand colour is teal."]
+
+
+def test_a_user_goes_with_their_name_and_others_keep_the_same_words(store, mem):
+    for user in ("marguerite", "ben"):
+        mem.scoped(user=user, project=f"{user}-work").observe("The brand colour is teal.")
+    receipt = mem.forget(user="marguerite")
+    assert receipt.verified and "ben" not in str(receipt)
+    assert not store.holds("marguerite")
+    assert texts(mem.scoped(user="ben", project="ben-work").list()) == ["The brand colour is teal."]
+
+
+def test_an_erased_owners_shared_project_passes_to_whoever_wrote_in_it(store, mem):
+    owner, member = (mem.scoped(user=user, project="site") for user in ("marguerite", "ben"))
+    owner.remember("The brand colour is teal.")
+    owner.share_project("site", "ben", role="writer")
+    member.remember("The site runs on Netlify.")
+    assert mem.forget(user="marguerite").verified and not store.holds("marguerite")
+    assert [(each.text, each.owner) for each in member.list()] == [("The site runs on Netlify.", "ben")]
+
+
+def test_a_message_takes_what_was_learned_from_it_alone(store, mem):
+    said = mem.observe("My dog is called Zanzibar.")
+    mem.observe("I prefer dark mode.")
+    assert mem.forget(said.id).counts["memories"] == 1
+    assert not store.holds("Zanzibar") and len(mem.list()) == 1
+
+
+def test_other_engines_drop_it_from_their_caches(store):
+    one, other = store.open(), store.open()
+    id = one.observe("The staging host is quokkaville.").outcomes[0].memory.id
+    assert other.recall("staging host") and other.search("staging host")
+    assert one.forget(id).verified
+    assert other.recall("staging host") == other.search("staging host") == []
+
+
+@pytest.mark.parametrize("selector", [{"about": "Zanzibar"}, {"project": "pets"}, {"user": "me"}])
+def test_ingesting_again_does_not_bring_erased_messages_back(store, mem, tmp_path, selector):
+    (tmp_path / "chat.jsonl").write_text(json.dumps({"text": "My dog is called Zanzibar."}))
+    pets = mem.scoped(project="pets")
+    assert pets.ingest(tmp_path / "chat.jsonl").messages == 1
+    mem.forget(**selector)
+    assert pets.ingest(tmp_path / "chat.jsonl").messages == 0
+    assert not store.holds("Zanzibar")
+
+
+@pytest.mark.parametrize("selectors", [{}, {"about": "a", "user": "b"}, {"about": " "}, {"about": "%"}])
+def test_exactly_one_real_selector_is_needed(local, selectors):
+    local.remember("The brand colour is teal.")
+    with pytest.raises(wellkept.BadInput):
+        local.forget(**selectors)
+    assert len(local.list()) == 1

@@ -1,0 +1,276 @@
+from datetime import timedelta
+
+import pytest
+
+import wellkept
+
+
+def texts(hits):
+    return [each.text for each in hits]
+
+
+def test_a_clear_change_supersedes_and_keeps_who_when_and_why(mem, clock):
+    old = mem.remember("The API listens on port 3000.").memory
+    clock.advance(days=10)
+    outcome = mem.observe("The API listens on port 8080 now.").outcomes[0]
+    first, second = mem.versions(old.id)
+    assert (outcome.change, first.status, first.valid_until) == ("superseded", "superseded", clock.now)
+    assert (second.version, second.supersedes, second.user, second.stated_at) == (2, old.id, "me", clock.now)
+    assert second.reason and "8080" in second.evidence
+    assert [hit.id for hit in mem.recall("API port")] == [second.id]
+    assert [hit.id for hit in mem.recall("API port", as_of=clock.now - timedelta(days=5))] == [old.id]
+    assert mem.recall("API port", as_of="2029-01-01") == []
+
+
+@pytest.fixture
+def conflict(mem):
+    standing = mem.remember("The default branch is main.").memory
+    outcome = mem.remember("The default branch is develop.")
+    assert (outcome.change, outcome.decision, outcome.memory.status) == ("conflicted", "confirm", "conflicted")
+    return standing, outcome.memory
+
+
+def test_the_standing_memory_stays_in_use_marked_as_disputed(mem, conflict):
+    (hit,) = mem.recall("default branch")
+    assert (hit.id, hit.disputed, hit.record.conflicts_with) == (conflict[0].id, True, (conflict[1].id,))
+    assert "disputed" in hit.why and "disputed" in mem.context() and "develop" not in mem.context()
+    assert mem.remember("The default branch is develop.").change == "reinforced"
+    assert [each.id for each in mem.review()] == [conflict[1].id]
+
+
+@pytest.mark.parametrize(("call", "side", "winner"), [("confirm", 0, 0), ("confirm", 1, 1), ("reject", 1, 0)])
+def test_a_person_settles_a_conflict(mem, conflict, call, side, winner):
+    getattr(mem, call)(conflict[side].id)
+    (hit,) = mem.recall("default branch")
+    assert (hit.id, hit.disputed) == (conflict[winner].id, False)
+    assert mem.review() == []
+
+
+def test_rejecting_the_standing_memory_leaves_its_challenger_to_be_confirmed(mem, conflict):
+    assert mem.reject(conflict[0].id).status == "invalidated"
+    assert [(each.id, each.status) for each in mem.review()] == [(conflict[1].id, "pending")]
+
+
+def test_a_clear_change_or_a_correction_ends_a_conflict(mem, conflict):
+    assert mem.correct(conflict[1].id, "The default branch is trunk.").change == "superseded"
+    assert (texts(mem.list()), mem.review()) == (["The default branch is trunk."], [])
+
+
+def test_there_are_never_two_undisputed_names(mem):
+    mem.observe("My name is Ana.")
+    assert mem.observe("My name is Eva.").outcomes[0].change in ("superseded", "conflicted")
+    assert len(mem.list()) == 1
+
+
+@pytest.mark.parametrize(
+    ("first", "then", "change"),
+    [
+        ("user", "agent", "conflicted"),
+        ("record", "user", "conflicted"),
+        ("user", "tool", "conflicted"),
+        ("user", "record", "superseded"),
+        ("import", "agent", "superseded"),
+    ],
+)
+def test_a_lower_source_never_supersedes_a_higher(mem, first, then, change):
+    mem.remember("Client A requires PDF.", source=first)
+    assert mem.remember("Client A now accepts DOCX.", source=then).change == change
+
+
+def test_an_old_statement_never_overrides_a_new_one(mem):
+    new = mem.remember("I live in Berlin.", at="2029-06-01").memory
+    for _ in range(2):
+        mem.remember("I moved to Lisbon.", at="2021-01-01", source="import")
+    assert (texts(mem.list()), mem.review()) == (["I live in Berlin."], [])
+    assert [(each.version, each.status) for each in mem.versions(new.id)] == [(1, "superseded"), (2, "current")]
+    assert "Lisbon" in mem.recall("Where do I live?", as_of="2025-01-01")[0].text
+
+
+def test_a_firm_statement_answers_a_guess(mem):
+    mem.remember("I think the staging database is MySQL.")
+    assert mem.remember("The staging database is MySQL.").decision == "accept"
+    assert (texts(mem.list()), mem.review()) == (["The staging database is MySQL."], [])
+
+
+def test_confirming_a_guess_supersedes_what_has_come_to_stand_against_it(mem):
+    guess = mem.remember("The default branch is develop.", source="tool").memory
+    mem.remember("The default branch is main.")
+    mem.confirm(guess.id)
+    assert texts(mem.list()) == [guess.text]
+
+
+def test_a_correction_is_a_new_version_that_stays_pinned_and_private(mem):
+    old = mem.remember("The office code word is heron.", pinned=True, sensitive=True, metadata={"a": 1}).memory
+    new = mem.correct(old.id, "Visitors sign in at reception.", reason="The rule was dropped.").memory
+    assert (new.version, new.pinned, new.sensitivity, new.metadata) == (2, True, "sensitive", {"a": 1})
+    assert new.reason == "The rule was dropped."
+    assert mem.correct(old.id, "Visitors wait in the lobby.").memory.supersedes == new.id
+
+
+def test_a_projects_memory_hides_a_personal_one_there_only(mem):
+    mem.remember("Commit messages are written in English.")
+    work = mem.scoped(project="amt")
+    assert work.remember("Commit messages are written in German.").change == "created"
+    assert texts(work.recall("commit messages")) == ["Commit messages are written in German."]
+    assert "English" not in work.context()
+    assert texts(mem.scoped(project="other").recall("commit messages")) == ["Commit messages are written in English."]
+
+
+def test_a_memory_ages_whether_or_not_it_is_recalled(mem, clock):
+    id = mem.remember("The project uses PostgreSQL for storage.").memory.id
+    seen = []
+    for _ in range(25):
+        mem.recall("PostgreSQL")
+        seen.append(mem.get(id).freshness)
+        clock.advance(days=31)
+    assert list(dict.fromkeys(seen)) == ["fresh", "aging", "stale", "expired"]
+    assert (mem.recall("PostgreSQL"), mem.list(), mem.context()) == ([], [], "")
+    assert [each.id for each in mem.list(status="expired")] == [id]
+    assert mem.get(id).used_at > mem.get(id).validated_at
+
+
+def test_a_stale_memory_ranks_lower_shows_its_age_and_can_be_revalidated(mem, clock):
+    id = mem.remember("The project uses PostgreSQL for storage.").memory.id
+    fresh = mem.recall("PostgreSQL")[0].score
+    clock.advance(days=200)
+    assert mem.recall("PostgreSQL")[0].score < fresh
+    assert "6 months ago" in mem.context()
+    assert [each.id for each in mem.review()] == [id]
+    assert (mem.confirm(id).freshness, mem.review()) == ("fresh", [])
+
+
+def test_a_deadline_expires_when_it_has_passed(mem, clock):
+    mem.remember("The deadline for the launch is 2030-01-20.")
+    clock.advance(days=12)
+    assert mem.recall("launch deadline")
+    clock.advance(days=3)
+    assert mem.recall("launch deadline") == []
+
+
+@pytest.mark.parametrize("text", ["I'm allergic to peanuts.", "I prefer concise proposals."])
+def test_what_matters_comes_up_for_review_before_it_lapses(local, clock, text):
+    id, asked = local.remember(text).memory.id, False
+    while local.get(id).status == "current":
+        asked |= bool(local.review())
+        clock.advance(days=30)
+    assert asked
+
+
+def test_sensitive_memories_are_injected_only_when_they_bear_on_the_query(mem):
+    allergy, plain = (each.memory for each in mem.remember_many(["I'm allergic to peanuts.", "I prefer dark mode."]))
+    assert allergy.sensitivity == "sensitive" and allergy.expires_at < plain.expires_at
+    assert "peanuts" not in mem.context() + mem.handoff() + mem.context("Which editor theme?")
+    assert "peanuts" in mem.context("Am I allergic to anything?")
+
+
+def test_settings_change_ageing_and_hold_sensitive_memories(folder, clock, configured):
+    config = configured("confirm_sensitive = true\n[retention.preference]\nkeep = 4\n")
+    mem = folder.open(clock=clock, config=config)
+    assert mem.remember("I'm allergic to peanuts.").decision == "confirm"
+    assert mem.remember("I prefer dark mode.").memory.expires_at == clock.now + timedelta(days=4)
+
+
+@pytest.mark.parametrize("type", ["working", "session", "task"])
+def test_temporary_memories_belong_to_their_session(mem, clock, type):
+    one, other = mem.scoped(session="one"), mem.scoped(session="other")
+    assert one.remember("The draft lives in notes/offer.md.", type=type).decision == "temporary"
+    assert one.recall("draft offer") and one.list()
+    assert other.recall("draft offer") == other.list() == mem.list() == []
+    assert one.end_session() == (type != "task")
+    assert bool(one.recall("draft offer")) == (type == "task")
+    mem.remember("The spare key is under the mat.", type=type)
+    clock.advance(hours=25)
+    assert mem.recall("spare key") == []
+
+
+def test_a_handoff_briefs_and_a_task_ends(mem):
+    work = mem.scoped(project="site", session="monday")
+    work.remember_many(["We decided to go with FastAPI.", "All pages must load in two seconds."])
+    work.remember_many(
+        ["The launch is due on 2031-03-01.", "The default branch is main.", "The default branch is dev."]
+    )
+    task = work.remember("Migrate the blog posts.", type="task").memory
+    later = mem.scoped(project="site")
+    sections = {part.split("\n")[0]: part for part in later.handoff().split("## ")}
+    wanted = {"Decisions": "FastAPI", "Requirements": "two seconds", "Open tasks": "blog", "Deadlines": "launch"}
+    assert all(word in sections[name] for name, word in (wanted | {"Disputes": "main"}).items())
+    assert later.complete_task(task.id).status == "expired"
+    assert "blog" not in later.handoff()
+
+
+def test_a_completed_project_keeps_its_memories_twelve_months(mem, clock):
+    work = mem.scoped(project="site")
+    work.remember_many(["The site runs on Netlify.", "I prefer dark mode."])
+    clock.advance(days=600)
+    mem.complete_project("site")
+    clock.advance(days=360)
+    assert work.recall("Netlify")
+    clock.advance(days=10)
+    assert texts(work.list()) == ["I prefer dark mode."]
+
+
+def test_retention_archives_then_deletes_and_a_memory_outlives_its_history(store, mem, clock):
+    id = mem.observe("The project uses PostgreSQL for storage.").outcomes[0].memory.id
+    clock.advance(days=91)
+    assert mem.search("PostgreSQL") == []
+    assert mem.sweep()["messages_deleted"] == 1
+    assert "PostgreSQL" in mem.get(id).evidence
+    clock.advance(days=640)
+    assert (mem.sweep()["archived"], mem.get(id).status) == (1, "archived")
+    clock.advance(days=30)
+    assert mem.sweep()["memories_deleted"] == 1
+    assert mem.list(status=None) == []
+
+
+def test_without_a_clock_a_write_sweeps_in_passing(store, clock):
+    clock.advance(days=-4000)
+    store.open(clock=clock).observe("An old remark about zebras.")
+    store.open().observe("Hello.")
+    assert [each.text for each in store.open(clock=clock).history()] == ["Hello."]
+
+
+KIM = ["Kim leads the design team.", "Kim works from Oslo."]
+
+
+def test_consolidation_merges_drops_stale_keeps_preferences_and_can_be_undone(mem, clock):
+    mem.remember_many(["The old wiki runs on MediaWiki.", "I prefer dark mode."])
+    mem.correct(mem.remember("The brand colour is red.").memory.id, "The brand colour is teal.")
+    clock.advance(days=400)
+    mem.remember_many(KIM)
+    before = texts(mem.list())
+    assert mem.consolidate(dry_run=True).merges and texts(mem.list()) == before
+    done = mem.consolidate()
+    assert texts(mem.list()) == [*before[1:3], "Kim leads the design team; works from Oslo."]
+    assert mem.undo_consolidation(done.id) == 3
+    assert texts(mem.list()) == before
+
+
+def test_changing_one_fact_of_a_merge_keeps_the_other(mem):
+    mem.remember_many(KIM)
+    mem.consolidate()
+    assert mem.remember("Kim now works from Bergen.").change == "superseded"
+    assert texts(mem.list()) == [KIM[0], "Kim now works from Bergen."]
+
+
+def test_metrics_are_computed_from_what_happened(mem, clock, conflict):
+    assert mem.metrics().stale_memory_rate is None
+    mem.reject(mem.remember("The brand colour is teal.").memory.id)
+    mem.recall("default branch")
+    clock.advance(days=200)
+    mem.recall("default branch")
+    mem.forget(about="nobody")
+    metrics = mem.metrics()
+    assert (metrics.false_memory_rate, metrics.stale_memory_rate, metrics.contradiction_rate) == (0.5, 0.5, 1.0)
+    assert (metrics.unauthorized_retrieval_rate, metrics.deletion_completion_rate) == (0, 1)
+    assert metrics.retrieval_latency_ms > 0 and metrics.memory_recall is None
+
+
+def test_what_cannot_be_done_says_why(local):
+    old = local.remember("I live in Lisbon.").memory
+    new = local.remember("I moved to Berlin.").memory
+    with pytest.raises(wellkept.BadInput, match="superseded"):
+        local.confirm(old.id)
+    with pytest.raises(wellkept.BadInput, match="not a task"):
+        local.complete_task(new.id)
+    with pytest.raises(wellkept.NotFound, match="no project"):
+        local.complete_project("nothing")
