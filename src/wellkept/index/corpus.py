@@ -1,51 +1,19 @@
 """The records of one scope as arrays, so that a query touches all of them at once."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from wellkept.language.vectors import Floats, cosines
+from wellkept.index.columns import Column, Labels, Mask, Places
+from wellkept.index.postings import Postings
+from wellkept.index.threads import Threads
+from wellkept.language.vectors import Bytes, Floats, cosines
 from wellkept.storage.tables.shelf import IndexRow
 
-Mask = NDArray[np.bool_]
-Places = NDArray[np.intp]
+__all__ = ["Corpus", "Mask", "Places", "best", "rarity"]
+
 K1, B = 1.2, 0.6
-
-
-class Column:
-    """An array that grows by doubling."""
-
-    def __init__(self, dtype: Any, *shape: int) -> None:
-        self._data: NDArray[Any] = np.zeros((0, *shape), dtype=dtype)
-        self.values = self._data
-
-    def extend(self, values: Any) -> None:
-        start, end = len(self.values), len(self.values) + len(values)
-        if end > len(self._data):
-            grown = np.zeros((max(end, start * 3 // 2), *self._data.shape[1:]), dtype=self._data.dtype)
-            grown[:start] = self.values
-            self._data = grown
-        self._data[start:end] = values
-        self.values = self._data[:end]
-
-
-class Labels(Column):
-    """A column of repeated strings, held as numbers. `None` is 0."""
-
-    def __init__(self) -> None:
-        super().__init__(np.int32)
-        self.codes: dict[str | None, int] = {None: 0}
-
-    def code(self, label: str | None) -> int:
-        return self.codes.setdefault(label, len(self.codes))
-
-    def among(self, labels: Iterable[str | None]) -> Mask:
-        wanted = np.zeros(len(self.codes), dtype=bool)
-        wanted[[self.codes[label] for label in labels if label in self.codes]] = True
-        mask: Mask = wanted[self.values]
-        return mask
 
 
 class Corpus:
@@ -56,7 +24,8 @@ class Corpus:
         self.at, self.until = Column(np.int64), Column(np.int64)
         self.traits, self.lengths = Column(np.int32), Column(np.int32)
         self.state, self.session, self.speaker = Labels(), Labels(), Labels()
-        self._terms, self._owners = Column(np.uint32), Column(np.int32)
+        self.postings = Postings()
+        self._threads = Threads()
         self._vectors: Column | None = None
         # Set while the vectors are left in the database: gives the ids nearest to a vector, with their cosines.
         self.nearest: Callable[[bytes], dict[str, float]] | None = None
@@ -68,7 +37,7 @@ class Corpus:
     def size(self) -> int:
         """Roughly, in bytes."""
         vectors = 0 if self._vectors is None else self._vectors.values.nbytes
-        return 2000 + vectors + 8 * len(self._terms.values) + 200 * len(self)
+        return 2000 + vectors + 8 * len(self.postings) + 250 * len(self)
 
     def put(self, rows: Sequence[IndexRow]) -> None:
         """Add rows, or bring known ones up to date. A known row's terms never change."""
@@ -110,28 +79,51 @@ class Corpus:
             found[list(nearest)] = list(nearest.values())
         return found
 
+    def vectors_at(self, places: Places) -> Bytes | None:
+        """`None` when no vectors are held here."""
+        return None if self._vectors is None else self._vectors.values[places]
+
+    def holders(self, codes: Sequence[int], usable: Mask) -> tuple[Places, Places]:
+        """The usable records that hold any of the terms, in order, and how often each does."""
+        found = self.postings.occurrences(codes)
+        found = found[usable[found]]
+        if not len(found):
+            return found, found
+        if len(codes) > 1:
+            found.sort()
+        edges = np.ones(len(found) + 1, dtype=bool)
+        edges[1:-1] = found[1:] != found[:-1]
+        starts = edges.nonzero()[0]
+        return found[starts[:-1]], starts[1:] - starts[:-1]
+
+    def mean_length(self, usable: Mask) -> float:
+        return max(int((self.lengths.values * usable).sum()) / max(int(np.count_nonzero(usable)), 1), 1.0)
+
+    def saturation(self, places: Places, counts: Places, mean_length: float) -> Floats:
+        """What BM25 makes of a term's count in a record of that length."""
+        damping = K1 * (1 - B) + K1 * B / mean_length * self.lengths.values[places]
+        return (counts * (K1 + 1) / (counts + damping)).astype(np.float32)
+
     def bm25(self, codes: Iterable[int], usable: Mask) -> Floats:
         """From the counts of the usable records alone, so that a score tells nothing of any others."""
         scores = np.zeros(len(self), dtype=np.float32)
-        total = int(usable.sum())
-        if not total:
-            return scores
-        mean_length = max(float(self.lengths.values[usable].mean()), 1.0)
-        for code in set(codes):
-            owners = self._owners.values[self._terms.values == code]
-            places, counts = np.unique(owners[usable[owners]], return_counts=True)
-            rarity = np.log(1 + (total - len(places) + 0.5) / (len(places) + 0.5))
-            damping = K1 * (1 - B + B * self.lengths.values[places] / mean_length)
-            scores[places] += rarity * counts * (K1 + 1) / (counts + damping)
+        total, mean_length = int(np.count_nonzero(usable)), self.mean_length(usable)
+        for code in self.postings.known(sorted(set(codes))):
+            places, counts = self.holders([code], usable)
+            scores[places] += rarity(len(places), total) * self.saturation(places, counts, mean_length)
         return scores
+
+    def threads(self) -> Threads:
+        """Brought up to date on request, since only the history needs it."""
+        if (linked := len(self._threads)) < len(self):
+            at, ids = self.at.values, self.ids
+            self._threads.add(self.session.values[linked:].tolist(), lambda place: (at.item(place), ids[place]))
+        return self._threads
 
     def around(self, place: int, count: int, usable: Mask) -> tuple[list[str], list[str]]:
         """The ids of up to `count` usable records before and after one, in its session."""
-        others = np.flatnonzero(usable & (self.session.values == self.session.values[place]))
-        order = sorted(others.tolist(), key=lambda each: (self.at.values[each], self.ids[each]))
-        middle = order.index(place)
-        ids = [self.ids[each] for each in order]
-        return ids[max(0, middle - count) : middle], ids[middle + 1 : middle + 1 + count]
+        before, after = (self.threads().walk(place, count, usable, forward=forward) for forward in (False, True))
+        return [self.ids[each] for each in reversed(before)], [self.ids[each] for each in after]
 
     def _append(self, rows: Sequence[IndexRow]) -> None:
         if not rows:
@@ -147,10 +139,15 @@ class Corpus:
         self.speaker.extend([self.speaker.code(row.speaker) for row in rows])
         lengths = [len(row.terms) // 4 for row in rows]
         self.lengths.extend(lengths)
-        self._terms.extend(np.frombuffer(b"".join(row.terms for row in rows), dtype="<u4"))
-        self._owners.extend(np.repeat(np.arange(first, len(self)), lengths))
+        codes = np.frombuffer(b"".join(row.terms for row in rows), dtype="<u4")
+        self.postings.add(codes, np.repeat(np.arange(first, len(self)), lengths))
         if self._vectors is not None:
             self._vectors.extend(np.zeros((len(rows), self._vectors.values.shape[1]), dtype=np.int8))
+
+
+def rarity(holders: int, total: int) -> float:
+    """BM25's weight for a term that `holders` of `total` records hold."""
+    return math.log(1 + (total - holders + 0.5) / (holders + 0.5))
 
 
 def best(scores: Floats, among: Mask, count: int) -> Places:

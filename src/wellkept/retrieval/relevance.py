@@ -1,18 +1,73 @@
 """Which memories bear on a request."""
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
+from wellkept.core.kinds import Sensitivity
 from wellkept.core.records import Memory
-from wellkept.index.corpus import Corpus, Mask, best
+from wellkept.index.corpus import Corpus, Mask, best, rarity
 from wellkept.language.embedder import Embedder
-from wellkept.language.terms import term_code, terms
+from wellkept.language.terms import Trait, in_other_script, is_unspaced, word_set
+from wellkept.language.vectors import Floats
+from wellkept.retrieval.passages import passages
+from wellkept.retrieval.subjects import about_another, named_in
+from wellkept.retrieval.topics import topics
+from wellkept.retrieval.wording import Word, corrections, is_light, look_up, telling_words
+
+# A memory's score is its cosine with the request, plus these.
+WORDS = 0.35  # times the share of the request's words that it holds
+AREA = 0.28
+IDENTIFIER = 0.25
+NAME_ALONE = -0.3  # it is about the subject of a question, but holds nothing else that was asked
+PREFERENCE = 0.1  # when advice is sought
+RELATED_WORD = 0.9  # of the word itself
+ENOUGH_WORDS = 4  # a longer request is not held against a memory
+
+FLOOR = 0.4
+LOOKUP_FLOOR = 0.5  # a question of fact needs its answer, not its neighbourhood
+SENSITIVE_MARGIN = 0.05
+NEAR_BEST = 0.72
+WITHOUT_MEANING = 0.85  # times the share of words, in place of a cosine
+SPARE = 20  # nominees beyond the limit
+
+_ADVICE = re.compile(
+    r"\b(?:recommend|suggest|advi[cs]e|ideas?\b|tips?\b|options\b|should (?:i|we)\b|best\b|good\b|looking (?:for|to)|"
+    r"help me|what are some|(?:how|where|what) can i|ways? to)",
+    re.IGNORECASE,
+)
+_LOOKUP = re.compile(
+    r"\W*(?:what|whats|which|who|when|where|how (?:much|many|old|long|tall)|do i|am i|tell me|remind me)\b",
+    re.IGNORECASE,
+)
+_OWN = re.compile(r"\b(?:is|are|was|s|me) my\b", re.IGNORECASE)
+_RELATIONS = word_set(
+    "mother mom mum father dad sister brother wife husband son daughter grandmother grandfather grandma grandpa aunt "
+    "uncle cousin boss manager doctor dentist landlord neighbour neighbor accountant lawyer dog cat horse car bike"
+)
 
 
 class Relevant(NamedTuple):
     memory: Memory
     relevance: float
     why: str
+
+
+@dataclass
+class _Evidence:
+    """What speaks for each memory, for one passage."""
+
+    words: list[Word]
+    related: dict[str, Mask]  # for a word, the memories that hold it or a related one
+    areas: dict[str, Mask]
+    share: Floats
+    meaning: Floats
+    scores: Floats
+    floor: float
+    eligible: Mask
 
 
 def relevant(
@@ -24,9 +79,148 @@ def relevant(
     load: Callable[[Iterable[str]], dict[str, Memory]],
 ) -> list[Relevant]:
     """Those above the floor, and enough beyond `limit` for the caller to weigh. `load` fetches by id."""
-    words = corpus.bm25(map(term_code, terms(query)), usable)
-    meaning = corpus.similarities(embedder.vectors([query])[0])
-    scores = meaning + 0.3 * words / max(float(words.max(initial=0)), 1e-9)
-    floor = max(0.25, 0.8 * float(scores[usable].max(initial=0)))
-    places = {corpus.ids[place]: place for place in best(scores, usable & (scores >= floor), limit + 20)}
-    return [Relevant(memory, float(scores[places[id]]), "close in meaning") for id, memory in load(places).items()]
+    if not usable.any():
+        return []
+    texts = passages(corpus, query, usable)
+    readings = [_spelled_right(corpus, text, usable) for text in texts]
+    vectors = embedder.vectors([text for text, _ in readings])
+    found: list[Relevant] = []
+    for (text, words), vector in zip(readings, vectors, strict=True):
+        meaning, understood = _meaning(corpus, text, vector, english_only=embedder.is_default)
+        evidence = _weigh(corpus, text, words, meaning, understood, usable)
+        nominees = best(evidence.scores, evidence.eligible, limit + SPARE)
+        memories = load([corpus.ids[place] for place in nominees]) if len(nominees) else {}
+        context = text if len(texts) == 1 else _with_names(text, texts)
+        found += _sift(corpus, context, evidence, list(memories.values()))
+    return list({each.memory.id: each for each in sorted(found, key=lambda each: each.relevance)}.values())
+
+
+def _with_names(text: str, others: list[str]) -> str:
+    """A passage that names nobody is about those whom the rest of the prompt names."""
+    return text if named_in(text, ()).labelled else " ".join([text, *others])
+
+
+def _spelled_right(corpus: Corpus, text: str, usable: Mask) -> tuple[str, list[Word]]:
+    words = look_up(corpus, telling_words(text), usable)
+    # A name that is one letter off is someone else's.
+    names = _capitalised(text)
+    mended = corrections(corpus, [word for word in words if word.text not in names], usable)
+    for slip, word in mended.items():
+        text = re.sub(rf"\b{slip}\b", word.text, text, flags=re.IGNORECASE)
+    return text, [mended.get(word.text, word) for word in words]
+
+
+def _capitalised(text: str) -> set[str]:
+    return {name.lower() for name in re.findall(r"(?<=\w )[A-Z][a-z]*\b", text) if not name.endswith("day")}
+
+
+def _meaning(corpus: Corpus, text: str, vector: bytes | None, *, english_only: bool) -> tuple[Floats, Mask]:
+    """The cosines, and where they mean anything."""
+    understood = np.full(len(corpus), vector is not None and not (english_only and in_other_script(text)))
+    if english_only:
+        understood &= corpus.traits.values & Trait.OTHER_SCRIPT.value == 0
+    understood &= ~corpus.mask_of(corpus.unembedded)
+    return corpus.similarities(vector if understood.any() else None) * understood, understood
+
+
+def _weigh(corpus: Corpus, text: str, words: list[Word], meaning: Floats, understood: Mask, usable: Mask) -> _Evidence:
+    advice = bool(_ADVICE.search(text))
+    lookup = not advice and bool(_LOOKUP.match(text))
+    related = {word.text: _holding(corpus, [word.code, *topics().kinds.get(word.code, ())], usable) for word in words}
+    codes = {word.code for word in words}
+    areas = {
+        area.name: _holding(corpus, area.answers, usable)
+        for area in topics().areas
+        if not lookup and not area.asks.isdisjoint(codes)
+    }
+    share, complete = _share(words, related, usable)
+    scores = np.where(understood, meaning, WITHOUT_MEANING * share) + WORDS * share
+    if areas:
+        in_area = np.logical_or.reduce(list(areas.values()))
+        scores += in_area * np.where(understood, AREA, FLOOR)
+    if advice:
+        scores += PREFERENCE * (corpus.traits.values & Trait.LIKING.value > 0)
+    for word in words:
+        if word.is_identifier and not re.fullmatch(r"[a-z]+(?:-[a-z]+)+", word.text):
+            scores[word.places] += IDENTIFIER / len(word.places) ** 0.5 if len(word.places) else 0
+    if lookup:
+        scores += NAME_ALONE * _name_alone(corpus, text, related)
+    floor = LOOKUP_FLOOR if lookup else FLOOR
+    scores = np.where(complete, np.maximum(scores, floor + SENSITIVE_MARGIN), scores)
+    eligible = usable & (scores >= floor)
+    if lookup:
+        eligible &= complete | _could_answer(corpus, text, related, share)
+    return _Evidence(words, related, areas, share, meaning, scores.astype(np.float32), floor, eligible)
+
+
+def _holding(corpus: Corpus, codes: list[int], usable: Mask) -> Mask:
+    mask = np.zeros(len(corpus), dtype=bool)
+    mask[corpus.postings.occurrences(codes)] = True
+    return mask & usable
+
+
+def _share(words: list[Word], related: dict[str, Mask], usable: Mask) -> tuple[Floats, Mask]:
+    """How much of the request each memory holds, rare words counting for more; and which hold every word."""
+    total = int(np.count_nonzero(usable))
+    held, count = np.zeros(len(usable), dtype=np.float32), np.zeros(len(usable), dtype=np.int16)
+    whole = 0.0
+    for word in words:
+        weight = 0.3 + 0.7 * rarity(max(len(word.places), 1), total) / rarity(1, total)
+        if is_unspaced(word.text):
+            # Most pairs of characters straddle two words, so one that nothing holds says little.
+            weight *= (0.5 if len(word.text) == 1 else 1) * (1 if len(word.places) else 0.3)
+        held += related[word.text] * np.float32(RELATED_WORD * weight)
+        held[word.places] += (1 - RELATED_WORD) * weight
+        count[word.places] += 1
+        whole += weight
+    if len(words) > 1 and all(is_light(word.text) for word in words):
+        whole *= 2
+    share = held / np.maximum(held, min(whole, ENOUGH_WORDS) or 1)
+    return share, count == max(len(words), 1)
+
+
+def _name_alone(corpus: Corpus, question: str, related: dict[str, Mask]) -> Mask:
+    names = _capitalised(question)
+    named = [holders for word, holders in related.items() if word in names]
+    asked = [holders for word, holders in related.items() if word not in names]
+    if not named or not asked:
+        return ~corpus.mask_of_all()
+    alone: Mask = np.logical_or.reduce(named) & ~np.logical_or.reduce(asked)
+    return alone
+
+
+def _could_answer(corpus: Corpus, question: str, related: dict[str, Mask], share: Floats) -> Mask:
+    """Nothing but a memory of my mother answers "my mother's name", and nothing impersonal "my favourite colour"."""
+    possible = corpus.mask_of_all()
+    for word in _RELATIONS.intersection(related):
+        possible &= related[word]
+    if _OWN.search(question) and related:
+        possible &= (share > 0.8) | (share > 0.3) & (corpus.traits.values & Trait.FIRST_PERSON.value > 0)
+    return possible
+
+
+def _sift(corpus: Corpus, request: str, evidence: _Evidence, memories: list[Memory]) -> Iterator[Relevant]:
+    """Without those about someone else, and those far behind the best."""
+    if not memories:
+        return
+    named = named_in(request, [each.text for each in memories])
+    kept = {corpus.places[each.id]: each for each in memories if not about_another(each.text, named)}
+    leader = max(kept, key=lambda place: evidence.scores[place], default=0)
+    for place, memory in kept.items():
+        score = float(evidence.scores[place])
+        as_good = evidence.share[place] >= max(evidence.share[leader], 0.6)
+        margin = 0 if memory.sensitivity is Sensitivity.NORMAL else SENSITIVE_MARGIN - 1e-6
+        if score >= evidence.floor + margin and (as_good or score >= NEAR_BEST * evidence.scores[leader]):
+            yield Relevant(memory, score, _why(evidence, place))
+
+
+def _why(evidence: _Evidence, place: int) -> str:
+    shared = [word.text for word in evidence.words if place in word.places]
+    related = [word for word, holders in evidence.related.items() if holders[place] and word not in shared]
+    causes = {
+        f"shares the words {', '.join(shared[:6])}": shared,
+        f"has a word related to {', '.join(related[:3])}": related,
+        **{f"bears on {name}": holders[place] for name, holders in evidence.areas.items()},
+        f"close in meaning ({evidence.meaning[place]:.2f})": evidence.meaning[place] >= 0.2,
+    }
+    return "; ".join(cause for cause, holds in causes.items() if holds) or "a preference that may apply"
