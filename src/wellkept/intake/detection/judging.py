@@ -13,12 +13,13 @@ _NEVER = 2.0
 # How sure the classifier must be: of a statement about the user's own world, and of any other.
 _BARS = {
     Setting.INVITED: (0.005, 0.005),
-    Setting.PLAIN: (0.5, 0.5),
+    Setting.PLAIN: (0.55, 0.6),
     Setting.BESIDE_REQUEST: (0.55, 0.75),
     Setting.AFTER_REQUEST: (0.8, 0.85),
     Setting.IN_BRIEF: (0.9, _NEVER),
 }
 _STANDING_BAR = 0.15
+_HEDGE_LEEWAY = 0.6
 _PASSING_BAR = 0.6
 _PART_MARGIN = 0.15  # a clause taken out of its sentence may have lost what qualified it
 _REMARKS = frozenset({"THAT", "CHEER", "HERE"})  # subjects of a remark on something at hand
@@ -61,9 +62,11 @@ def judge(clause: Clause, setting: Setting, classify: Classify, margin: float = 
     own_words = setting not in (Setting.IN_BRIEF, Setting.AFTER_REQUEST)
     if (odds.passing >= _PASSING_BAR and not clause.standing) or rules.is_passing(clause):
         return Finding(clause, Stance.PASSING, 0.8) if own_words and "MOOD" not in clause.tags else None
-    if odds.lasting < _bar(clause, setting) + margin * (not clause.standing):
-        return None
     stance = Stance.HEDGED if rules.is_hedged(clause) else Stance.ASSERTED
+    # A wrong question costs less than a wrong memory, so a hedged statement needs less and a firm one more.
+    leeway = _HEDGE_LEEWAY if stance is Stance.HEDGED and setting is Setting.PLAIN else 1
+    if odds.lasting < _bar(clause, setting) * leeway + margin * (not clause.standing):
+        return None
     return Finding(clause, stance, max(0.6 + 0.4 * odds.lasting, 0.95 * ("keep" in clause.openers)))
 
 

@@ -13,6 +13,7 @@ _LONGEST_SENTENCE = 1200  # characters; nobody types a longer one
 _BULLET = re.compile(r"(?:[-*•+]|\d{1,2}[.)]|\(?[a-z]\)) +(?:\[[ x]\] )?")
 # Quotation marks around a whole first-person message attribute it to nobody else.
 _OWN_QUOTE = re.compile(r'["“](I\b[^"“”\n]*)["”]')
+_SARCASM = re.compile(r"(?:yeah,? right|oh,? (?:great|joy|sure|wonderful|perfect)|sure,? because)\b", re.IGNORECASE)
 _SUPPOSING = frozenset({"suppose", "supposing", "imagine", "pretend", "assume", "assuming", "consider"})
 _PROSE = frozenset(
     {"text", "email", "e-mail", "message", "article", "paragraph", "sentence", "passage", "review", "tweet"}
@@ -163,5 +164,10 @@ def _is_private(clause: Clause) -> bool:
 
 def _without_jokes(found: list[Sentence]) -> list[Sentence]:
     """A "just kidding" takes back its own sentence and the one before."""
-    jokes = {index for index, sentence in enumerate(found) if sentence.clause.has("joke")}
+    jokes = {index for index, sentence in enumerate(found) if _jokes(sentence.clause)}
     return [sentence for index, sentence in enumerate(found) if not jokes & {index, index + 1}]
+
+
+def _jokes(clause: Clause) -> bool:
+    """Sarcasm often opens with words that would otherwise be set aside as filler."""
+    return clause.has("joke") or bool(_SARCASM.match(clause.text))

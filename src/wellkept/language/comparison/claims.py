@@ -124,6 +124,10 @@ def _amended(earlier: Claim, later: Claim, gone: list[Word], added: list[Word]) 
     widened = new and later.marks & {"LIST", "OR"} and all(word.kind in earlier.kinds for word in new)
     loosened = not new and "MAY" in earlier.marks ^ later.marks and "need" in (attitude(earlier), attitude(later))
     kept = all(word.stem == earlier.verb or not word.kind for word in gone) and len(_telling(gone)) <= 1
+    # "requires PDF", then "now accepts DOCX": a demand does not survive a change to its kind of value.
+    rival_value = new and all(word.kind in earlier.kinds - {"", "proper"} for word in new)
+    if rival_value and attitude(earlier) == "need" and later.verb in sets["choices"] and "ALSO" not in later.marks:
+        return NEW_VALUE if len(_telling(gone)) <= 3 else MAYBE_CHANGED
     if widened and kept and earlier.verb not in sets["many"]:
         return NEW_VALUE
     return NEW_VALUE if loosened and not _telling(gone) else None
