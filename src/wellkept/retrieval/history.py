@@ -1,11 +1,36 @@
-"""Ranking the history."""
+"""Ranking the history: read the question, nominate, weigh the signals, explain."""
 
+import json
+import math
+import re
 from datetime import datetime
+from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
-from wellkept.index.corpus import Corpus, Mask, best
+import numpy as np
+
+from wellkept.index.corpus import Corpus, Mask, Places
 from wellkept.language.embedder import Embedder
-from wellkept.language.terms import term_code, terms
+from wellkept.language.vectors import Floats
+from wellkept.retrieval.matching import Matches, first_scores, match, nominate
+from wellkept.retrieval.question import read_question
+from wellkept.retrieval.signals import Signals, signals
+
+LEAST_MEANING = 0.1  # a cosine below this is no evidence
+FEW_WORDS = 3  # a query this short is a search for its words, not a question
+SCORE_MIDDLE, SCORE_SPREAD = 6, 4  # map a sum of weights onto 0 to 1
+
+# A signal is given as a reason when it reaches the value beside it.
+_REASONS = {
+    "meaning": (0.6, "close in meaning"),
+    "speaker": (0.5, "said by the person named"),
+    "on_date": (1, "said at the time named"),
+    "soon_after_date": (1, "said soon after the time named"),
+    "tells_when": (1, "says when"),
+    "words_asked": (0.4, "answers a question that matches"),
+    "coverage_around": (0.5, "the conversation around it matches"),
+}
 
 
 class Ranked(NamedTuple):
@@ -17,10 +42,62 @@ class Ranked(NamedTuple):
 def rank_history(
     corpus: Corpus, query: str, now: datetime, usable: Mask, limit: int, embedder: Embedder
 ) -> list[Ranked]:
-    words = corpus.bm25(map(term_code, terms(query)), usable)
-    meaning = corpus.similarities(embedder.vectors([query])[0])
-    scores = words / max(float(words.max(initial=0)), 1e-9) + meaning
+    if not usable.any():
+        return []
+    question = read_question(corpus, query, now, usable)
+    matches = match(corpus, question, usable, embedder)
+    rough = first_scores(matches)
+    places = nominate(corpus, matches, rough, usable, limit)
+    if not len(places):
+        return []
+    found = signals(corpus, question, matches, rough, places, usable)
+    weights = _weights()["with_meaning" if matches.has_meaning else "words_alone"]
+    scores = np.array([weights[name] for name in found]) @ np.array(list(found.values()), dtype=np.float32)
+    scores += _exactness(query, matches, places) * (np.ptp(scores) + 1)
+    order = np.argsort(-scores, kind="stable")
     return [
-        Ranked(corpus.ids[place], float(scores[place]), "shares words" if words[place] else "close in meaning")
-        for place in best(scores, usable & (scores > 0), limit)
+        Ranked(corpus.ids[places[row]], _between_0_and_1(scores[row]), _why(matches, found, places, row))
+        for row in order[_has_evidence(matches, found, places)[order]][:limit].tolist()
     ]
+
+
+@cache
+def _weights() -> dict[str, dict[str, float]]:
+    return dict(json.loads(Path(__file__).with_name("history_weights.json").read_text(encoding="utf-8")))
+
+
+def _exactness(query: str, matches: Matches, places: Places) -> Floats:
+    """A step above all the rest for each identifier held, and for holding the very words of a short query."""
+    steps = np.zeros(len(places), dtype=np.float32)
+    short = len(query.split(maxsplit=FEW_WORDS)) <= FEW_WORDS
+    for term in matches.terms:
+        word, holders = term.word, len(term.word.places)
+        # In a sentence, "self-care" and "2023" are plain words.
+        exact = word.is_identifier and (short or not re.fullmatch(r"[a-z]+(?:-[a-z]+)+|(?:19|20)\d\d", word.text))
+        if (exact and (short or holders <= FEW_WORDS)) or (short and holders == 1):
+            steps += term.holds[places] == 1
+    if short and matches.terms:
+        steps += np.all([term.holds[places] == 1 for term in matches.terms], axis=0)
+    return steps
+
+
+def _has_evidence(matches: Matches, found: Signals, places: Places) -> Mask:
+    by_meaning = matches.meaning[places] >= LEAST_MEANING
+    if matches.meaning[places].max() >= 2 * LEAST_MEANING:
+        by_meaning |= (found["meaning_heard"] >= 0.5) | (found["meaning_said_before"] >= 0.5)
+    evidence: Mask = by_meaning | (found["coverage_nearby"] > 0) | found["on_date"]
+    return evidence
+
+
+def _between_0_and_1(score: float) -> float:
+    above = (float(score) - SCORE_MIDDLE) / SCORE_SPREAD
+    return round(0.5 + math.atan(above) / math.pi, 4)
+
+
+def _why(matches: Matches, found: Signals, places: Places, row: int) -> str:
+    shared = [term.word.text for term in matches.terms if term.holds[places[row]] == 1]
+    related = [term.word.text for term in matches.terms if 0 < term.holds[places[row]] < 1]
+    causes = [f"shares the words {', '.join(shared[:6])}"] if shared else []
+    causes += [f"has a word related to {', '.join(related[:3])}"] if related else []
+    causes += [reason for name, (least, reason) in _REASONS.items() if found[name][row] >= least]
+    return "; ".join(causes) or "it, or a message next to it, is loosely related"

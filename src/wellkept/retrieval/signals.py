@@ -1,0 +1,126 @@
+"""The named signals by which nominated messages are ranked. Each has a value for each nominee."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wellkept.index.corpus import Corpus, Mask, Places, rarity
+from wellkept.index.threads import NONE
+from wellkept.language.terms import Trait
+from wellkept.language.vectors import Floats
+from wellkept.retrieval.matching import RELATED_WORD, Matches, unit_rows
+from wellkept.retrieval.question import Question
+
+Signals = dict[str, NDArray[Any]]
+REACH = 4  # messages on either side
+_DISTANCE = np.abs(np.arange(-REACH, REACH + 1))[:, None]
+_FADING = (0.8 ** np.maximum(_DISTANCE - 1, 0)).astype(np.float32)
+_BEFORE, _AFTER, _NEAR = slice(0, REACH), slice(REACH + 1, None), slice(REACH - 2, REACH + 3)
+
+
+def signals(
+    corpus: Corpus, question: Question, matches: Matches, rough: Floats, places: Places, usable: Mask
+) -> Signals:
+    windows = corpus.threads().windows(places, REACH, usable)
+    return {
+        **_words(corpus, matches, windows, usable),
+        **_meaning(corpus, matches, rough, places),
+        **_neighbours(corpus, matches, windows),
+        **_circumstances(corpus, question, matches, places),
+        **_form(corpus, windows),
+    }
+
+
+def _words(corpus: Corpus, matches: Matches, windows: Places, usable: Mask) -> Signals:
+    """How much of the question's words, by rarity, the message holds, or its surroundings, or its session."""
+    places, present = windows[REACH], windows != NONE
+    sessions, count = corpus.session.values, len(corpus.session.codes)
+    in_use = np.zeros(count, dtype=bool)
+    in_use[sessions[usable]] = True
+    own, near, wide, first, session = np.zeros((5, len(places)), dtype=np.float32)
+    whole = session_whole = 1e-9
+    for word, weight, related, holds in matches.terms:
+        held = holds[windows].astype(np.float32) * present
+        own += weight * held[REACH]
+        near += weight * held[_NEAR].max(axis=0)
+        wide += weight * held.max(axis=0)
+        first += weight * held[REACH] * (1 - held[_BEFORE].max(axis=0))
+        in_session = np.zeros(count, dtype=np.float32)
+        in_session[sessions[related]], in_session[sessions[word.places]] = RELATED_WORD, 1
+        session_weight = rarity(int(np.count_nonzero(in_session)), int(np.count_nonzero(in_use)))
+        session += session_weight * in_session[sessions[places]]
+        whole += weight
+        session_whole += session_weight
+    return {
+        "words": matches.words[places],
+        "coverage": own / whole,
+        "raises_words": first / whole,
+        "coverage_nearby": near / whole,
+        "coverage_around": wide / whole,
+        "coverage_session": session / session_whole,
+    }
+
+
+def _meaning(corpus: Corpus, matches: Matches, rough: Floats, places: Places) -> Signals:
+    meaning = matches.meaning[places]
+    sessions = corpus.session.values[places]
+    session_best = np.zeros(len(corpus.session.codes), dtype=np.float32)
+    np.maximum.at(session_best, sessions, rough[places])
+    found = {
+        "meaning": meaning / max(float(meaning.max()), 0.2),
+        "session_best": session_best[sessions] - session_best.max(),
+    }
+    vectors = corpus.vectors_at(places)
+    if vectors is None or matches.usual is None:
+        return found | dict.fromkeys(("unusual", "like_the_best"), np.zeros(len(places)))
+    unit = unit_rows(vectors)
+    leaders = np.argsort(-rough[places])[:5]
+    return found | {
+        "unusual": -(unit @ matches.usual),
+        "like_the_best": unit @ (unit[leaders].mean(axis=0) - matches.usual),
+    }
+
+
+def _neighbours(corpus: Corpus, matches: Matches, windows: Places) -> Signals:
+    """By voice and not by position, since people send several messages in a row."""
+    present = windows != NONE
+    speakers, roles = corpus.speaker.values[windows], corpus.state.values[windows]
+    same = (speakers == speakers[REACH]) & (roles == roles[REACH])
+    asks = corpus.traits.values[windows] & Trait.ASKS.value > 0
+    meaning = np.maximum(matches.meaning[windows], 0) * present
+    found = {}
+    for name, values in (("words", matches.words[windows] * present), ("meaning", meaning / max(meaning.max(), 0.2))):
+        faded = values * _FADING
+        found |= {
+            f"{name}_asked": (faded * (asks & ~same))[REACH - 2 : REACH].max(axis=0),
+            f"{name}_heard": (faded * ~same)[REACH - 2 : REACH].max(axis=0),
+            f"{name}_said_before": (faded * same)[_BEFORE].max(axis=0),
+            f"{name}_in_reply": (faded * ~same)[REACH + 1 : REACH + 3].max(axis=0),
+            f"{name}_said_after": (faded * same)[_AFTER].max(axis=0),
+        }
+    found["answers"] = (asks & ~same & present)[REACH - 1]
+    found["draws_question"] = (asks & ~same & present)[REACH + 1]
+    return found
+
+
+def _circumstances(corpus: Corpus, question: Question, matches: Matches, places: Places) -> Signals:
+    traits = corpus.traits.values[places]
+    tells_time = traits & Trait.TIME.value > 0
+    return {
+        "speaker": matches.speaker[places],
+        "on_date": matches.on_date[places],
+        "soon_after_date": matches.soon_after[places],
+        "tells_when": tells_time & question.asks_when,
+        "tells_of_date": tells_time & (matches.on_date | matches.soon_after)[places],
+        "answer_form": traits & question.form > 0,
+    }
+
+
+def _form(corpus: Corpus, windows: Places) -> Signals:
+    traits = corpus.traits.values[windows[REACH]]
+    return {
+        "length": np.log1p(np.minimum(corpus.lengths.values[windows[REACH]], 60)),
+        "opens_session": windows[0] == NONE,
+        **{trait.name.lower(): traits & trait.value > 0 for trait in Trait if trait is not Trait.OTHER_SCRIPT},
+    }
