@@ -213,11 +213,19 @@ class Handle:
 
     def context(self, query: str | None = None, *, budget: int | None = None) -> str:
         """Fenced text for a prompt, within `budget` characters; empty when there is nothing to say."""
+        return str(self.context_with_ids(query, budget=budget)["text"])
+
+    def context_with_ids(
+        self, query: str | None = None, *, budget: int | None = None, exclude: Iterable[str] = ()
+    ) -> dict[str, Any]:
+        """`context` without the memories that a conversation has seen: its `text`, and the `ids` that are in it."""
         from wellkept.retrieval.context import context
 
         query = None if query is None else self._query(query)
         budget = int(self._engine.config.context.budget) if budget is None else limits.check_count(budget, "budget")
-        return context(self._engine, self._may(Action.READ, query), query, budget)[0]
+        seen = {access.checked_id(id) for id in _listed(exclude, "exclude")}
+        text, taken = context(self._engine, self._may(Action.READ, query), query, budget, seen)
+        return {"text": text, "ids": [each.id for each in taken]}
 
     def get(self, id: str) -> Memory:
         """One memory, in any state."""
@@ -395,6 +403,28 @@ class Handle:
         from wellkept.governance.projects import complete
 
         return complete(self._engine, self._may(Action.UPDATE), name)
+
+    # Skills and Markdown
+
+    def save_skill(
+        self, name: str, description: str, steps: str, *, source: str = "user", scope: str | None = None
+    ) -> Outcome:
+        """Keep a procedure. One of the same name gets a new version."""
+        from wellkept.files import skills
+
+        return skills.save(self._engine, self._may(Action.CREATE), name, description, steps, source, scope)
+
+    def skills(self) -> builtins.list[Memory]:
+        """The skills, by name. Each has its `name` and `description` as metadata, and its steps as text."""
+        from wellkept.files import skills
+
+        return [*skills.listed(self._engine, self._may(Action.READ)).values()]
+
+    def skill(self, name: str) -> Memory:
+        """One skill: the project's, or else the personal one."""
+        from wellkept.files import skills
+
+        return skills.named(self._engine, self._may(Action.READ), name)
 
     # Files
 

@@ -36,6 +36,11 @@ def entry(memory: Memory, now: datetime) -> str:
         text += " (disputed: something said since contradicts this; ask the user if it matters)"
     if memory.freshness is Freshness.STALE:
         text += f" ({freshness_label(memory, now)})"
+    return as_entry(text)
+
+
+def as_entry(text: str) -> str:
+    """Stored text that can end neither the fence nor its own entry."""
     return "\n".join("- §" if line.strip() == "§" else line for line in defuse(text).split("\n"))
 
 
