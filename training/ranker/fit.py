@@ -21,7 +21,7 @@ from wellkept.retrieval.signals import signals
 from wellkept.storage.tables.shelf import NEVER, IndexRow
 
 WEIGHTS = Path(wellkept.retrieval.__file__).with_name("history_weights.json")
-PENALTY = 0.002
+PENALTY = 0.001
 
 
 class Case(NamedTuple):

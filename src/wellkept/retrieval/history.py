@@ -85,7 +85,7 @@ def _has_evidence(matches: Matches, found: Signals, places: Places) -> Mask:
     by_meaning = matches.meaning[places] >= LEAST_MEANING
     if matches.meaning[places].max() >= 2 * LEAST_MEANING:
         by_meaning |= (found["meaning_heard"] >= 0.5) | (found["meaning_said_before"] >= 0.5)
-    evidence: Mask = by_meaning | (found["coverage_nearby"] > 0) | found["on_date"]
+    evidence: Mask = by_meaning | (found["coverage_nearby"] > 0) | found["on_date"] | found["tells_of_date"]
     return evidence
 
 

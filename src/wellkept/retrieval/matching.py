@@ -11,14 +11,14 @@ from wellkept.index.threads import NONE
 from wellkept.language.embedder import Embedder
 from wellkept.language.terms import Trait, in_other_script, stem, term_code
 from wellkept.language.vectors import Bytes, Floats, pack, unpack
-from wellkept.retrieval.question import READ, Question
+from wellkept.retrieval.question import Question
 from wellkept.retrieval.topics import topics
 from wellkept.retrieval.wording import Word, corrections, look_up, telling_words
 
 DAY = 86_400_000_000  # microseconds
-SEEDS = 80  # messages that are looked at closely, with their neighbours
+SEEDS = 100  # messages that are looked at closely, with their neighbours
 SAMPLE = 256  # messages that stand for the scope's usual talk
-CENTRING = 0.7
+CENTRING = 0.5
 RELATED_WORD = 0.6  # of the word itself
 _ENDINGS = ("i", "e", "er", "or", "ist", "ship", "al", "ion", "at", "hood")
 
@@ -47,7 +47,7 @@ class Matches:
 def match(corpus: Corpus, question: Question, usable: Mask, embedder: Embedder) -> Matches:
     terms, words = _by_words(corpus, question.topic, usable)
     readable = not (embedder.is_default and in_other_script(question.topic))
-    vector = embedder.vectors([question.topic[:READ]])[0] if readable else None
+    vector = embedder.vectors([question.as_said])[0] if readable else None
     usual = None if vector is None else _usual(corpus, usable)
     if vector is not None and usual is not None:
         # What the question shares with all the talk in this scope does not tell one message from another.
@@ -62,7 +62,7 @@ def match(corpus: Corpus, question: Question, usable: Mask, embedder: Embedder) 
     on_date, soon_after = np.zeros((2, len(corpus)), dtype=bool)
     for first, last in question.spans:
         on_date |= (at >= first) & (at <= last)
-        soon_after |= (at > last) & (at <= last + 8 * DAY)
+        soon_after |= (at > last) & (at <= last + min(8 * DAY + (last - first) // 2, 31 * DAY))
     return Matches(terms, words, meaning, usual, vector is not None, speaker, on_date, soon_after & ~on_date)
 
 
@@ -74,10 +74,10 @@ def first_scores(matches: Matches) -> Floats:
 
 def nominate(corpus: Corpus, matches: Matches, scores: Floats, usable: Mask, limit: int) -> Places:
     """The best by a rough score, every holder of a rare word, and the messages next to the best."""
-    some = (matches.words > 0) | (matches.meaning > 0) | matches.on_date
+    some = (matches.words > 0) | (matches.meaning > 0) | matches.on_date | matches.soon_after
     seeds = best(scores, usable & some, SEEDS + limit)
     rare = [term.word.places for term in matches.terms if len(term.word.places) <= 3]
-    beside = corpus.threads().windows(seeds[: SEEDS // 2], 2, usable).ravel()
+    beside = corpus.threads().windows(seeds[: SEEDS // 3], 2, usable).ravel()
     return distinct(np.concatenate([seeds, beside[beside != NONE], *rare]))
 
 

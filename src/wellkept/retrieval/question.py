@@ -28,6 +28,7 @@ _FORMS = {
 
 class Question(NamedTuple):
     topic: str  # its text without the speakers' names
+    as_said: str  # with "I" and "my" for them, as they would have put it
     speakers: list[int]  # by their codes, in the order named
     spans: list[tuple[int, int]]  # the times that it names, in microseconds
     asks_when: bool
@@ -38,11 +39,13 @@ def read_question(corpus: Corpus, query: str, now: datetime, usable: Mask) -> Qu
     head = query[:READ]
     named = _speakers(corpus, head, usable)
     topic = _WORD.sub(lambda word: "" if word[1] in named else word[0], head) if named else head
+    as_said = _WORD.sub(lambda word: ("I" if word[0] == word[1] else "my") if word[1] in named else word[0], head)
     if all(is_light(fold(word)) for word in re.findall(r"\w+", topic)):
-        topic = head
+        topic = as_said = head
     lower = head.lower()
     return Question(
         " ".join(topic.split()) + query[READ:],
+        as_said,
         list(dict.fromkeys(code for codes in named.values() for code in codes)),
         [(to_micros(first), to_micros(last)) for first, last in _spans(head, now)],
         bool(_WHEN.search(head)),

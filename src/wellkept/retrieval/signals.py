@@ -23,13 +23,16 @@ def signals(
     corpus: Corpus, question: Question, matches: Matches, rough: Floats, places: Places, usable: Mask
 ) -> Signals:
     windows = corpus.threads().windows(places, REACH, usable)
-    return {
+    found = {
         **_words(corpus, matches, windows, usable),
-        **_meaning(corpus, matches, rough, places),
+        **_meaning(corpus, matches, rough, windows),
         **_neighbours(corpus, matches, windows),
         **_circumstances(corpus, question, matches, places),
         **_form(corpus, windows),
     }
+    # When no stretch of talk has all the question's words, they are a poor guide, and other signals count for more.
+    vague = 1 - found["coverage_around"].max()
+    return found | {f"{name}_if_vague": vague * found[name] for name in ("meaning", "length")}
 
 
 def _words(corpus: Corpus, matches: Matches, windows: Places, usable: Mask) -> Signals:
@@ -38,11 +41,11 @@ def _words(corpus: Corpus, matches: Matches, windows: Places, usable: Mask) -> S
     sessions, count = corpus.session.values, len(corpus.session.codes)
     in_use = np.zeros(count, dtype=bool)
     in_use[sessions[usable]] = True
-    own, near, wide, first, session = np.zeros((5, len(places)), dtype=np.float32)
+    kindred, near, wide, first, session = np.zeros((5, len(places)), dtype=np.float32)
     whole = session_whole = 1e-9
     for word, weight, related, holds in matches.terms:
         held = holds[windows].astype(np.float32) * present
-        own += weight * held[REACH]
+        kindred += weight * held[REACH] * (held[REACH] < 1)
         near += weight * held[_NEAR].max(axis=0)
         wide += weight * held.max(axis=0)
         first += weight * held[REACH] * (1 - held[_BEFORE].max(axis=0))
@@ -53,32 +56,35 @@ def _words(corpus: Corpus, matches: Matches, windows: Places, usable: Mask) -> S
         whole += weight
         session_whole += session_weight
     return {
-        "words": matches.words[places],
-        "coverage": own / whole,
+        "words": np.sqrt(matches.words[places]),
+        "related_words": kindred / whole,
         "raises_words": first / whole,
-        "coverage_nearby": near / whole,
+        "coverage_nearby": np.sqrt(near / whole),
         "coverage_around": wide / whole,
         "coverage_session": session / session_whole,
     }
 
 
-def _meaning(corpus: Corpus, matches: Matches, rough: Floats, places: Places) -> Signals:
-    meaning = matches.meaning[places]
-    sessions = corpus.session.values[places]
+def _meaning(corpus: Corpus, matches: Matches, rough: Floats, windows: Places) -> Signals:
+    places = windows[REACH]
+    meaning, sessions = matches.meaning[places], corpus.session.values[places]
     session_best = np.zeros(len(corpus.session.codes), dtype=np.float32)
     np.maximum.at(session_best, sessions, rough[places])
     found = {
         "meaning": meaning / max(float(meaning.max()), 0.2),
+        "cosine": meaning,
         "session_best": session_best[sessions] - session_best.max(),
     }
-    vectors = corpus.vectors_at(places)
-    if vectors is None or matches.usual is None:
-        return found | dict.fromkeys(("unusual", "like_the_best"), np.zeros(len(places)))
+    vectors, previous = corpus.vectors_at(places), corpus.vectors_at(windows[REACH - 1])
+    if vectors is None or previous is None or matches.usual is None:
+        return found | dict.fromkeys(("typical", "like_the_best", "echoes"), np.zeros(len(places)))
     unit = unit_rows(vectors)
     leaders = np.argsort(-rough[places])[:5]
     return found | {
-        "unusual": -(unit @ matches.usual),
+        "typical": unit @ matches.usual,
         "like_the_best": unit @ (unit[leaders].mean(axis=0) - matches.usual),
+        "echoes": np.einsum("ij,ij->i", unit - matches.usual, unit_rows(previous) - matches.usual)
+        * (windows[REACH - 1] != NONE),
     }
 
 
@@ -119,8 +125,12 @@ def _circumstances(corpus: Corpus, question: Question, matches: Matches, places:
 
 def _form(corpus: Corpus, windows: Places) -> Signals:
     traits = corpus.traits.values[windows[REACH]]
+    lengths = np.log1p(np.minimum(corpus.lengths.values[windows], 60) * (windows != NONE), dtype=np.float32)
     return {
-        "length": np.log1p(np.minimum(corpus.lengths.values[windows[REACH]], 60)),
-        "opens_session": windows[0] == NONE,
+        "length": lengths[REACH],
+        "opens_session": (windows[_BEFORE] == NONE).mean(axis=0),
+        "closes_session": (windows[_AFTER] == NONE).mean(axis=0),
+        "length_before": lengths[REACH - 1],
+        "length_after": lengths[REACH + 1],
         **{trait.name.lower(): traits & trait.value > 0 for trait in Trait if trait is not Trait.OTHER_SCRIPT},
     }
