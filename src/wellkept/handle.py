@@ -356,8 +356,10 @@ class Handle:
         dry_run: bool = False,
     ) -> Receipt:
         """Erase a memory or message, a subject, a project or a user, with all that derives from it."""
+        from wellkept.files.markdown import read_edits_everywhere
         from wellkept.governance.erasure.forget import forget
 
+        read_edits_everywhere(self._engine, self._may(Action.DELETE))
         selectors: dict[str, object] = {"id": id, "about": about, "project": project, "user": user}
         return forget(self._engine, self._may(Action.DELETE), selectors, dry_run=dry_run)
 
@@ -425,6 +427,15 @@ class Handle:
         from wellkept.files import skills
 
         return skills.named(self._engine, self._may(Action.READ), name)
+
+    def sync_markdown(self, *, consolidate: bool = False) -> dict[str, builtins.list[str]]:
+        """Take in hand edits, then rewrite `MEMORY.md`, `USER.md` and the skills. Only a folder store has them.
+
+        Returns the `files`, within the store's folder, and `notes` on the edits. `consolidate` tidies a full file.
+        """
+        from wellkept.files.markdown import sync
+
+        return sync(self._engine, self._may(Action.UPDATE if consolidate else Action.READ), consolidate=consolidate)
 
     # Files
 

@@ -94,7 +94,7 @@ def test_events_are_chained_filtered_and_hold_no_words(mem, clock):
 WHO = st.tuples(st.sampled_from(["t1", "t2"]), st.sampled_from(["ana", "ben"]), st.sampled_from([None, "p1", "p2"]))
 BY_ID = ("get", "versions", "confirm", "reject", "pin", "unpin", "complete_task", "forget", "undo_consolidation")
 PLAIN = ("list", "history", "review", "handoff", "context", "events", "metrics", "projects", "current_project")
-CHORES = ("consolidate", "sweep", "end_session", "catch_up", "doctor", "rebuild", "skills")
+CHORES = ("consolidate", "sweep", "end_session", "catch_up", "doctor", "rebuild", "skills", "sync_markdown")
 BY_QUERY = ("recall", "search", "context", "context_with_ids")
 # These take no record of anyone else's, or are an administrator's view of the whole store.
 ELSEWHERE = {

@@ -28,6 +28,13 @@ def replacing(path: Path) -> Iterator[Path]:
             draft.unlink()
 
 
+def private_folder(path: Path) -> None:
+    """Make it if it is missing. `mkdir(parents=True)` would leave the folders above it open to others."""
+    if not path.is_dir():
+        private_folder(path.parent)
+        path.mkdir(mode=0o700, exist_ok=True)
+
+
 def user_path(given: object) -> Path:
     if not isinstance(given, str | os.PathLike) or not os.fspath(given) or "\0" in os.fspath(given):
         raise BadInput("The path must name a file.")

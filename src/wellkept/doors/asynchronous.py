@@ -54,6 +54,7 @@ class AsyncHandle:
     save_skill = _awaitable(Handle.save_skill)
     skills = _awaitable(Handle.skills)
     skill = _awaitable(Handle.skill)
+    sync_markdown = _awaitable(Handle.sync_markdown)
     get = _awaitable(Handle.get)
     list = _awaitable(Handle.list)
     history = _awaitable(Handle.history)

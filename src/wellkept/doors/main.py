@@ -4,6 +4,12 @@ import sys
 
 
 def main() -> None:
+    arguments = sys.argv[1:]
+    # A hook has no time to import Typer, and must not exit 2 on wrong usage as Typer does.
+    if arguments[:1] == ["hook"] and "--help" not in arguments:
+        from wellkept.doors.hooks import run as hook
+
+        hook.main(arguments[1:])
     from wellkept.doors.cli.app import run
 
-    run(sys.argv[1:])
+    run(arguments)

@@ -13,6 +13,7 @@ from wellkept.core.scope import Caller
 from wellkept.core.time import Clock
 from wellkept.engine import Engine, Pace
 from wellkept.files.git_place import GitPlace
+from wellkept.files.markdown_place import MarkdownPlace
 from wellkept.handle import Handle
 from wellkept.storage.backend import EVERY_TENANT
 from wellkept.storage.store import Location, resolve
@@ -54,7 +55,7 @@ def connect(
         return remote(place, clock, pace or Pace())
     settings = load_config(place if isinstance(place, Path) else None, config)
     engine = Engine(place, settings, clock, pace or Pace(), os.environ.get("WELLKEPT_REDIS_URL"))
-    engine.places.append(GitPlace(engine))
+    engine.places += [GitPlace(engine), MarkdownPlace(engine)]
     try:
         if not engine.pace.hurried:
             _finish_erasures(engine)

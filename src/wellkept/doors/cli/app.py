@@ -10,13 +10,14 @@ import typer
 
 import wellkept
 from wellkept.core.errors import WellkeptError
-from wellkept.doors.cli import files, governing, lifecycle, projects, reading, serving, writing
+from wellkept.doors.cli import agents, files, governing, lifecycle, projects, reading, serving, writing
 from wellkept.doors.cli.display import tell
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode="markdown")
-for module in (writing, reading, lifecycle, governing, serving):
+for module in (agents, writing, reading, lifecycle, governing, serving):
     app.add_typer(module.app)
 app.add_typer(projects.app, name="project", rich_help_panel=governing.GROUP)
+app.add_typer(agents.skills_app, name="skills", rich_help_panel=agents.GROUP)
 app.add_typer(files.app, name="files", rich_help_panel=writing.GROUP)
 
 

@@ -130,13 +130,17 @@ def doctor(
     rebuild: Annotated[bool, typer.Option("--rebuild", help="Mend the word index and embed what waits.")] = False,
     rescrub: Annotated[bool, typer.Option("--rescrub", help="Erase what today's scrubbing rules find.")] = False,
 ) -> None:
-    """Check the database, the audit log, the indexes and the model."""
+    """Check the database, the audit log, the indexes, the model and the agents' wiring."""
+    from wellkept.doors.hooks.state import HookState
+    from wellkept.doors.setup import wiring
+    from wellkept.storage.store import resolve
+
     if rescrub:
         return _show_receipt(run, run.mem.rescrub())
     if rebuild:
         with progress_bar("Rebuilding") as progress:
             run.mem.rebuild(progress=progress)
-    checks = run.mem.doctor()
+    checks = [*run.mem.doctor(), *wiring.checks(HookState(resolve(run.store)))]
     run.show(checks, display.checks)
     if not all(each.ok for each in checks):
         raise typer.Exit(1)

@@ -1,0 +1,114 @@
+"""Hooks as whole processes, against what they cannot be faster than. Prints JSON.
+
+    python benchmarks/hooks.py [--memories 1000] [--messages 9000] [--rounds 21] [--store FOLDER]
+
+The commands take turns, so that a busy machine slows them all alike. A store that exists is used again.
+"""
+
+import argparse
+import compileall
+import json
+import os
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+import wellkept
+from wellkept.core.ids import new_id
+from wellkept.doors.setup.wiring import program
+from wellkept.language.vectors import pack
+
+EMBED_ONLY = (
+    "from wellkept.core.config import EmbedderSettings\nfrom wellkept.language.embedder import Embedder\n"
+    "assert Embedder(EmbedderSettings()).vectors(['Which database does staging use?'])[0]"
+)
+SEEDS = ("Our staging database is PostgreSQL 16.", "We always deploy with Ansible.", "I prefer short answers.")
+WORDS = "build cache queue token parser invoice report server client schema worker branch release metric".split()  # noqa: SIM905
+EVENTS = {
+    "session_start": {"hook_event_name": "SessionStart", "source": "startup"},
+    "tool": {
+        "hook_event_name": "PostToolUse",
+        "tool_name": "Bash",
+        "tool_input": {"command": "pytest -q"},
+        "tool_response": {"stdout": "tests/test_orders.py::test_total PASSED\n" * 40},
+    },
+    "prompt": {"hook_event_name": "UserPromptSubmit", "prompt": "Which database does staging use?"},
+    "prompt_with_a_fact": {"hook_event_name": "UserPromptSubmit", "prompt": "We always deploy with Ansible."},
+    "reply": {"hook_event_name": "Stop", "last_assistant_message": "Staging uses PostgreSQL 16."},
+}
+
+
+def fill(store, project, memories, messages):
+    """Copies of real records, with generated words and vectors."""
+    rng, vectors = random.Random(0), np.random.default_rng(0)
+    with wellkept.open(store, project=project) as mem:
+        seeds = [mem.observe(text).outcomes[0].memory for text in SEEDS]
+        engine, said = mem._engine, mem.history()[0]
+
+        def rows(seed, prefix, count):
+            seed = engine.fields.record(seed, "")
+            texts = [f"The {' '.join(rng.sample(WORDS, 5))} is number {n}." for n in range(count)]
+            drawn = vectors.normal(size=(count, 384)).astype("float32")
+            packed = pack(drawn / np.linalg.norm(drawn, axis=1, keepdims=True))
+            for text, derived, vector in zip(texts, engine.derive(texts, embed=False), packed, strict=True):
+                id = new_id(prefix)
+                record = replace(
+                    seed, id=id, text=engine.fields.scrub(text), **({"chain": id} if prefix == "m" else {})
+                )
+                yield record, derived._replace(embedder=engine.embedder_code, vector=vector)
+
+        with engine.store.writing("default", ()) as tx:
+            tx.memories.add(list(rows(seeds[0], "m", memories)))
+            tx.messages.add(list(rows(said, "h", messages)))
+
+
+def seconds(command, payload=None):
+    began = time.perf_counter()
+    subprocess.run(command, input=json.dumps(payload).encode(), capture_output=True, check=True)
+    return time.perf_counter() - began
+
+
+def measure(store, project, rounds):
+    hook = [*program(), "hook", "claude-code", "--store", str(store)]
+    times = {name: [] for name in ("python", "embedder", *EVENTS)}
+    for turn in range(rounds + 1):
+        times["python"].append(seconds([sys.executable, "-c", "pass"]))
+        times["embedder"].append(seconds([sys.executable, "-c", EMBED_ONLY]))
+        for name, event in EVENTS.items():
+            times[name].append(seconds(hook, event | {"cwd": str(project), "session_id": f"{name}-{turn}"}))
+    if (log := store / "hooks" / "hooks.log").exists():
+        sys.exit(f"A hook failed, so its time means nothing:\n{log.read_text()}")
+    medians = {name: statistics.median(each[1:]) for name, each in times.items()}
+    floors = {name: "embedder" if name.startswith("prompt") else "python" for name in EVENTS}
+    return {
+        "median_ms": {name: round(1000 * each) for name, each in medians.items()},
+        "ratios": {f"{name} / {floor}": round(medians[name] / medians[floor], 2) for name, floor in floors.items()},
+    }
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    for name, default in (("memories", 1000), ("messages", 9000), ("rounds", 21)):
+        parser.add_argument(f"--{name}", type=int, default=default)
+    parser.add_argument("--store", type=Path)
+    options = parser.parse_args()
+    compileall.compile_dir(Path(wellkept.__file__).parent, quiet=2)  # as an installer does
+    with tempfile.TemporaryDirectory() as scratch:
+        store = (options.store or Path(scratch, "store")).absolute()
+        project = store.with_name(f"{store.name}-project")
+        (project / ".git").mkdir(parents=True, exist_ok=True)
+        if not store.exists():
+            fill(store, project, options.memories, options.messages)
+        sizes = {"memories": options.memories, "messages": options.messages, "cores": os.cpu_count()}
+        print(json.dumps(sizes | measure(store, project, options.rounds), indent=2))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""`wellkept hook AGENT`: one event in, at most one JSON object out."""

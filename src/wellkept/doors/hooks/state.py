@@ -1,0 +1,76 @@
+"""What hooks keep between runs, in small private files: ids, times and causes, never anyone's words."""
+
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from wellkept.core.ids import digest
+from wellkept.core.private_files import private_folder
+
+LOG_BYTES = 256 * 1024
+SESSION_SECONDS = 30 * 86400
+AGAIN = "again"  # among a session's ids: its context was compacted away
+
+
+class HookState:
+    def __init__(self, store: Path | str) -> None:
+        if isinstance(store, Path):
+            self.folder = store / "hooks"
+        else:
+            from platformdirs import user_state_path
+
+            self.folder = user_state_path("wellkept", appauthor=False) / digest(store)
+        self.log_file = self.folder / "hooks.log"
+
+    @property
+    def paused(self) -> bool:
+        return (self.folder / "paused").exists()
+
+    def pause(self) -> None:
+        _write(self.folder / "paused", "")
+
+    def resume(self) -> None:
+        (self.folder / "paused").unlink(missing_ok=True)
+
+    def note_run(self, agent: str) -> None:
+        _write(self.folder / f"{agent}.ran", "\n")
+
+    def last_run(self, agent: str) -> float | None:
+        try:
+            return (self.folder / f"{agent}.ran").stat().st_mtime
+        except OSError:
+            return None
+
+    def seen(self, session: str | None) -> list[str]:
+        try:
+            return self._session(session).read_text(encoding="ascii", errors="replace").split() if session else []
+        except FileNotFoundError:
+            return []
+
+    def set_seen(self, session: str | None, ids: list[str]) -> None:
+        if session:
+            _write(self._session(session), " ".join(dict.fromkeys(ids)))
+
+    def end(self, session: str) -> None:
+        """Sessions that never said that they ended go too, once they are old."""
+        self._session(session).unlink(missing_ok=True)
+        for file in self.folder.glob("sessions/*"):
+            with suppress(FileNotFoundError):
+                if file.stat().st_mtime < time.time() - SESSION_SECONDS:
+                    file.unlink()
+
+    def log(self, cause: str) -> None:
+        with suppress(FileNotFoundError):
+            if self.log_file.stat().st_size > LOG_BYTES:
+                self.log_file.replace(self.log_file.with_suffix(".old"))
+        _write(self.log_file, f"{time.strftime('%Y-%m-%d %H:%M:%S')} {' '.join(cause.split())}\n", "a")
+
+    def _session(self, session: str) -> Path:
+        return self.folder / "sessions" / digest(session)
+
+
+def _write(path: Path, text: str, mode: str = "w") -> None:
+    private_folder(path.parent)
+    with open(path, mode, encoding="utf-8", errors="replace", opener=lambda at, flags: os.open(at, flags, 0o600)) as f:
+        f.write(text)

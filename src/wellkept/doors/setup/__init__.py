@@ -1,0 +1,1 @@
+"""Wiring wellkept into an agent's settings, and out again."""

@@ -1,0 +1,187 @@
+import html
+import json
+import stat
+import subprocess
+import sys
+
+import made_up
+import pytest
+
+from wellkept.doors.hooks.clients import read_event
+from wellkept.doors.hooks.run import is_excluded
+
+FACT = "Our staging database is PostgreSQL 16."
+QUESTION = "Which database does staging use?"
+
+
+def context(answer):
+    return answer.get("hookSpecificOutput", {}).get("additionalContext", "")
+
+
+@pytest.fixture
+def project(folder, repository):
+    return folder.open(project=repository)
+
+
+@pytest.fixture
+def log(folder):
+    return folder.location / "hooks" / "hooks.log"
+
+
+def test_a_fact_learned_in_one_agent_reaches_another_but_not_a_folder_of_the_same_name(hook, tmp_path, log):
+    told = hook("UserPromptSubmit", prompt=FACT)
+    assert told == {"systemMessage": f'wellkept: remembered "{FACT}"'}
+    opening = hook("SessionStart", "gemini", session_id="s2")
+    assert opening["hookSpecificOutput"]["hookEventName"] == "SessionStart"
+    assert context(opening).startswith("<memory-context>") and FACT in context(opening)
+    (tmp_path / "other" / "app" / ".git").mkdir(parents=True)
+    assert hook("SessionStart", cwd=str(tmp_path / "other" / "app")) == {}
+    assert not log.exists()
+
+
+def test_a_memory_is_injected_once_a_session_and_again_after_compaction(hook, project):
+    project.remember(FACT)
+    assert FACT in context(hook("UserPromptSubmit", prompt=QUESTION))
+    assert hook("UserPromptSubmit", prompt=QUESTION) == {}
+    assert FACT in context(hook("SessionStart", source="compact"))
+    hook("session_compact", "pi")
+    assert FACT in context(hook("before_agent_start", "pi", prompt="Go on."))
+
+
+def test_cursor_has_its_own_fields_and_is_not_captured_twice(hook, project, repository, home):
+    project.remember(FACT)
+    common = {"conversation_id": "c1", "workspace_roots": [str(repository)], "cwd": str(home), "cursor_version": "2"}
+    answer = hook("beforeSubmitPrompt", "cursor", prompt=QUESTION, **common)
+    assert answer["continue"] is True and FACT in answer["additional_context"]
+    hook("postToolUse", "cursor", tool_name="Shell", tool_output=json.dumps({"stdout": "3 passed"}), **common)
+    hook("afterAgentResponse", "cursor", text="It uses Postgres.", **common)
+    hook("Stop", last_assistant_message="It uses Postgres.", **common)
+    assert [(each.role, each.text, each.session) for each in project.history()] == [
+        ("user", QUESTION, "c1"),
+        ("tool", "stdout: 3 passed", "c1"),
+        ("assistant", "It uses Postgres.", "c1"),
+    ]
+
+
+def test_injected_text_is_never_learned(hook, project):
+    id = project.remember(FACT).memory.id
+    block = project.context()
+    project.forget(id)
+    hook("UserPromptSubmit", prompt=f"{block}\n" * 60 + "Go on.")
+    hook("BeforeAgent", "gemini", prompt=f"<hook_context>{html.escape(block)}</hook_context>\n\nGo on.")
+    assert project.list(status=None) == [] and [each.text for each in project.history()] == ["Go on."] * 2
+
+
+def test_no_secret_reaches_the_disk_even_where_a_cut_would_halve_it(hook, folder, project):
+    secret, password = made_up.token(), made_up.draw(None, made_up.ALNUM, 9) + "7"
+    hook("UserPromptSubmit", prompt=f"{'word ' * 1634}{secret} {'é' * 20_000} {secret}")
+    output = {"stdout": f"{'x ' * 485}{secret} {'y ' * 9000} the end"}
+    hook("PostToolUse", tool_name=secret, tool_input={"db": {"password": password}}, tool_response=output)
+    hook("Stop", last_assistant_message=f"The key is {secret}")
+    hook("Stop", last_assistant_message="Done.", session_id=secret)
+    hook("Stop", last_assistant_message="Done.", cwd=f"/{secret}")
+    prompt, tool, *_ = project.history()
+    assert len(prompt.text.encode()) <= 16 * 1024 and len(tool.text) < 2100 and tool.text.endswith("the end")
+    assert not any(folder.holds(each) for each in (secret[:12], secret[-12:], password))
+    kept = [*(folder.location / "hooks").rglob("*"), *(folder.location / "markdown").rglob("*")]
+    assert sys.platform == "win32" or not any(stat.S_IMODE(each.stat().st_mode) & 0o77 for each in kept)
+
+
+@pytest.mark.parametrize(
+    ("tool", "given", "is_own"),
+    [
+        ("mcp__wellkept__recall", {}, True),
+        ("mcp_wellkept_search", {}, True),
+        ("MCP:recall", {}, True),
+        ("Bash", {"command": "cd x && wellkept recall kiln"}, True),
+        ("shell", {"command": ["wellkept", "list"]}, True),
+        ("Bash", {"command": "grep -r wellkept src"}, False),
+        ("Read", {"file_path": "/code/wellkept/a.py"}, False),
+    ],
+)
+def test_wellkepts_own_tools_are_not_captured(tool, given, is_own):
+    payload = {"hook_event_name": "PostToolUse", "tool_name": tool, "tool_input": given, "tool_response": "text"}
+    assert (read_event("claude-code", payload) is None) == is_own
+
+
+@pytest.mark.parametrize(
+    ("arguments", "given"),
+    [
+        ([], b"{}"),
+        (["nobody"], b"{}"),
+        (["codex", "--wrong"], b"{}"),
+        (["codex"], b""),
+        (["codex"], b"\xff\xfe\x00 kiln"),
+        (["codex"], b'["kiln"]'),
+        (["codex"], b"[" * 100_000),
+        (["codex"], b'{"hook_event_name": "Stop", "cwd": "a\\u0000kiln", "last_assistant_message": "kiln"}'),
+    ],
+    ids=range(8),
+)
+def test_wrong_usage_and_garbage_exit_0_and_log_only_the_cause(wellkept_command, log, arguments, given):
+    done = wellkept_command("hook", *arguments, given=given)
+    assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+    assert log.read_text().count("\n") == 1 and "kiln" not in log.read_text()
+
+
+def test_fields_of_the_wrong_type_are_passed_over(hook, log):
+    assert hook("UserPromptSubmit", prompt={"a": 1}, session_id=[], cwd=None) == {} and not log.exists()
+
+
+def test_a_store_that_cannot_be_opened_is_no_trouble_to_the_agent(wellkept_command, tmp_path):
+    (tmp_path / "file").touch()
+    done = wellkept_command("hook", "codex", "--store", tmp_path / "file", given=b'{"hook_event_name": "SessionStart"}')
+    assert (done.returncode, done.stdout) == (0, b"") and b"must be a folder" in done.stderr
+
+
+def test_a_locked_store_is_still_read(hook, project, folder, log):
+    project.remember(FACT)
+    script = (
+        "import apsw, sys\ndb = apsw.Connection(sys.argv[1])\ndb.execute('BEGIN IMMEDIATE')\nprint(flush=True)\ninput()"
+    )
+    command = [sys.executable, "-c", script, next(folder.location.glob("*.db"))]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
+        holder.stdout.readline()
+        answers = [hook("UserPromptSubmit", prompt=QUESTION), hook("SessionStart")]
+        holder.communicate(b"\n")
+    assert all(FACT in context(each) for each in answers) and "UserPromptSubmit" in log.read_text()
+
+
+def test_without_the_model_it_works_on_words_and_downloads_nothing(hook, environment, home):
+    environment["HF_HUB_CACHE"] = str(home / "empty")
+    assert "remembered" in hook("UserPromptSubmit", prompt=f"Remember that {FACT}")["systemMessage"]
+    assert not (home / "empty").exists()
+
+
+def test_pausing_and_excluding_stop_capture(hook, wellkept_command, project, folder, repository):
+    project.remember(FACT)
+    wellkept_command("pause")
+    assert FACT in context(hook("UserPromptSubmit", prompt=QUESTION))
+    wellkept_command("resume")
+    hook("Stop", last_assistant_message="Kept.")
+    (folder.location / "config.toml").write_text(f"[hooks]\nexclude = [{json.dumps(str(repository.parent))}]")
+    assert hook("SessionStart") == hook("Stop", last_assistant_message="Not kept.") == {}
+    assert [each.text for each in project.history()] == ["Kept."]
+
+
+def test_exclusions_are_folders_or_patterns(tmp_path):
+    place = tmp_path / "clients" / "acme-secret" / "src"
+    assert all(is_excluded(place, [each]) for each in (str(tmp_path / "clients"), "*-secret", "clients"))
+    assert not any(is_excluded(place, [each]) for each in (str(tmp_path / "client"), "secret"))
+
+
+def test_the_end_closes_working_memory(hook, project):
+    session = project.scoped(session="s1")
+    id = session.remember("The branch under repair is fix-login.", type="working").memory.id
+    hook("SessionEnd")
+    assert session.get(id).status == "expired"
+
+
+@pytest.mark.parametrize("event", ["SessionStart", "PostToolUse"])
+def test_the_frequent_hooks_load_nothing_heavy(wellkept_command, project, repository, event):
+    project.remember(FACT)
+    project.remember("I prefer short answers.")
+    payload = json.dumps({"hook_event_name": event, "cwd": str(repository), "tool_response": "ok"}).encode()
+    report = wellkept_command("hook", "codex", given=payload, PYTHONPROFILEIMPORTTIME="1").stderr.decode()
+    loaded = {line.rpartition("|")[2].strip() for line in report.splitlines()}
+    assert "apsw" in loaded and not loaded & {"typer", "numpy", "onnxruntime", "rich", "mcp"}
