@@ -68,6 +68,10 @@ class Corpus:
     def mask_of_all(self) -> Mask:
         return np.ones(len(self), dtype=bool)
 
+    def having(self, trait: int) -> Mask:
+        mask: Mask = self.traits.values & int(trait) != 0
+        return mask
+
     def similarities(self, vector: bytes | None) -> Floats:
         """Each record's cosine with `vector`; 0 where either has none."""
         if vector is None or self._vectors is None:

@@ -42,6 +42,17 @@ class Postings:
                 found += [run[start:end] for start, end in zip(starts, ends, strict=True) if start < end]
         return (np.concatenate(found) & _PLACE_MASK).astype(np.intp)
 
+    def find(self, codes: NDArray[np.uint32]) -> tuple[Places, Places]:
+        """For each occurrence of the terms, its place and which term it is. A record's come in the terms' order."""
+        lowest = codes.astype(np.uint64) << _PLACE_BITS
+        found, which = [], []
+        for run in (self._settled, self._recent):
+            starts, ends = run.searchsorted(lowest), run.searchsorted(lowest | _PLACE_MASK)
+            terms = np.repeat(np.arange(len(codes)), ends - starts)
+            found.append(run[np.arange(len(terms)) + (ends - np.cumsum(ends - starts))[terms]])
+            which.append(terms)
+        return (np.concatenate(found) & _PLACE_MASK).astype(np.intp), np.concatenate(which)
+
     def known(self, codes: Sequence[int]) -> list[int]:
         """Those of the terms that some record holds."""
         wanted = np.array(codes, dtype=np.uint64)

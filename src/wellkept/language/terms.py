@@ -32,7 +32,8 @@ _IRREGULAR = {
         "speak/spoke/spoken wear/wore/worn swim/swam hold/held hear/heard pay/paid sleep/slept sit/sat stand/stood "
         "become/became forget/forgot/forgotten fall/fell/fallen learn/learnt shoot/shot steal/stole/stolen wake/woke "
         "child/children person/people woman/women man/men foot/feet tooth/teeth wife/wives color/colour/colours "
-        "favorite/favourite/favourites/fave/fav license/licence center/centre theater/theatre allergy/allergic"
+        "favorite/favourite/favourites/fave/fav license/licence center/centre theater/theatre allergy/allergic "
+        "shelf/shelves knife/knives half/halves mouse/mice index/indices"
     )
     for form in forms.split("/")[1:]
 }

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from wellkept.index.corpus import Corpus, Mask, Places, best, rarity
 from wellkept.index.threads import NONE
 from wellkept.language.embedder import Embedder
 from wellkept.language.terms import Trait, in_other_script, stem, term_code
 from wellkept.language.vectors import Bytes, Floats, pack, unpack
+from wellkept.retrieval.associations import association
 from wellkept.retrieval.question import Question
 from wellkept.retrieval.topics import topics
 from wellkept.retrieval.wording import Word, corrections, look_up, telling_words
@@ -27,7 +27,7 @@ class Term(NamedTuple):
     word: Word
     weight: float
     related: Places  # the messages that hold another form of the word, a synonym or an instance
-    holds: NDArray[np.float16]  # for each message: 1 for the word, less for a related one
+    holds: Floats  # for each message: 1 for the word, less for a related one, and below 0 for a mere associate
 
 
 @dataclass
@@ -54,7 +54,7 @@ def match(corpus: Corpus, question: Question, usable: Mask, embedder: Embedder) 
         [vector] = pack(unit_rows(unpack(vector)[None]) - CENTRING * usual)
     meaning = corpus.similarities(vector) * usable
     if embedder.is_default:
-        meaning *= corpus.traits.values & Trait.OTHER_SCRIPT.value == 0
+        meaning *= ~corpus.having(Trait.OTHER_SCRIPT)
     speaker = np.zeros(len(corpus), dtype=np.float32)
     for order, code in enumerate(question.speakers):
         speaker[corpus.speaker.values == code] = 0.6 if order else 1
@@ -102,12 +102,11 @@ def _by_words(corpus: Corpus, topic: str, usable: Mask) -> tuple[list[Term], Flo
         related, _ = corpus.holders(_related_codes(word), usable)
         if len(related):
             scores[related] += RELATED_WORD * rarity(min(len(related) + len(word.places), total), total)
-        weight = rarity(len(word.places) or len(related), total)
+        weight = rarity(len(word.places) or len(related) or min(3, total), total)
         scores[word.places] += weight * corpus.saturation(word.places, word.counts, mean_length)
-        if len(word.places) or len(related):
-            holds = np.zeros(len(corpus), dtype=np.float16)
-            holds[related], holds[word.places] = RELATED_WORD, 1
-            terms.append(Term(word, weight, related, holds))
+        holds = -association(corpus, word.code)
+        holds[related], holds[word.places] = RELATED_WORD, 1
+        terms.append(Term(word, weight, related, holds))
     return terms, scores / max(float(scores.max()), 1e-9)
 
 

@@ -13,14 +13,17 @@ from wellkept.index.corpus import Corpus, Mask, best, rarity
 from wellkept.language.embedder import Embedder
 from wellkept.language.terms import Trait, in_other_script, is_unspaced, word_set
 from wellkept.language.vectors import Floats
+from wellkept.retrieval.associations import association
 from wellkept.retrieval.passages import passages
-from wellkept.retrieval.subjects import about_another, named_in
+from wellkept.retrieval.subjects import about_another, named_in, subject_of
 from wellkept.retrieval.topics import topics
 from wellkept.retrieval.wording import Word, corrections, is_light, look_up, telling_words
 
 # A memory's score is its cosine with the request, plus these.
 WORDS = 0.35  # times the share of the request's words that it holds
-AREA = 0.28
+AREA = 0.26
+OWN_LIMIT = 0.12  # on top of the area, for what the person cannot or will not have
+ASSOCIATED_WORD = 0.2  # times the strength of the closest association
 IDENTIFIER = 0.25
 NAME_ALONE = -0.3  # it is about the subject of a question, but holds nothing else that was asked
 PREFERENCE = 0.1  # when advice is sought
@@ -32,6 +35,7 @@ LOOKUP_FLOOR = 0.5  # a question of fact needs its answer, not its neighbourhood
 SENSITIVE_MARGIN = 0.05
 NEAR_BEST = 0.72
 WITHOUT_MEANING = 0.85  # times the share of words, in place of a cosine
+MOST_ASSOCIATED = 12  # words of a request
 SPARE = 20  # nominees beyond the limit
 
 _ADVICE = re.compile(
@@ -63,6 +67,7 @@ class _Evidence:
     words: list[Word]
     related: dict[str, Mask]  # for a word, the memories that hold it or a related one
     areas: dict[str, Mask]
+    limits: Mask
     share: Floats
     meaning: Floats
     scores: Floats
@@ -118,7 +123,7 @@ def _meaning(corpus: Corpus, text: str, vector: bytes | None, *, english_only: b
     """The cosines, and where they mean anything."""
     understood = np.full(len(corpus), vector is not None and not (english_only and in_other_script(text)))
     if english_only:
-        understood &= corpus.traits.values & Trait.OTHER_SCRIPT.value == 0
+        understood &= ~corpus.having(Trait.OTHER_SCRIPT)
     understood &= ~corpus.mask_of(corpus.unembedded)
     return corpus.similarities(vector if understood.any() else None) * understood, understood
 
@@ -127,19 +132,21 @@ def _weigh(corpus: Corpus, text: str, words: list[Word], meaning: Floats, unders
     advice = bool(_ADVICE.search(text))
     lookup = not advice and bool(_LOOKUP.match(text))
     related = {word.text: _holding(corpus, [word.code, *topics().kinds.get(word.code, ())], usable) for word in words}
-    codes = {word.code for word in words}
-    areas = {
-        area.name: _holding(corpus, area.answers, usable)
-        for area in topics().areas
-        if not lookup and not area.asks.isdisjoint(codes)
-    }
+    codes = {word.code for word in words} - (frozenset() if advice else topics().ambiguous)
+    touched = [] if lookup else [area for area in topics().areas if not area.asks.isdisjoint(codes)]
+    areas = {area.name: _holding(corpus, area.answers, usable) for area in touched}
     share, complete = _share(words, related, usable)
     scores = np.where(understood, meaning, WITHOUT_MEANING * share) + WORDS * share
+    limits = _holding(corpus, [code for area in touched for code in area.limits], usable)
+    limits &= corpus.having(Trait.FIRST_PERSON)
     if areas:
-        in_area = np.logical_or.reduce(list(areas.values()))
-        scores += in_area * np.where(understood, AREA, FLOOR)
+        scores += np.logical_or.reduce(list(areas.values())) * np.where(understood, AREA, FLOOR + 0.01)
+        scores += OWN_LIMIT * limits
+    if words:
+        associations = [association(corpus, word.code) * ~related[word.text] for word in words[:MOST_ASSOCIATED]]
+        scores += ASSOCIATED_WORD * np.maximum.reduce(associations)
     if advice:
-        scores += PREFERENCE * (corpus.traits.values & Trait.LIKING.value > 0)
+        scores += PREFERENCE * corpus.having(Trait.LIKING)
     for word in words:
         if word.is_identifier and not re.fullmatch(r"[a-z]+(?:-[a-z]+)+", word.text):
             scores[word.places] += IDENTIFIER / len(word.places) ** 0.5 if len(word.places) else 0
@@ -150,7 +157,7 @@ def _weigh(corpus: Corpus, text: str, words: list[Word], meaning: Floats, unders
     eligible = usable & (scores >= floor)
     if lookup:
         eligible &= complete | _could_answer(corpus, text, related, share)
-    return _Evidence(words, related, areas, share, meaning, scores.astype(np.float32), floor, eligible)
+    return _Evidence(words, related, areas, limits, share, meaning, scores.astype(np.float32), floor, eligible)
 
 
 def _holding(corpus: Corpus, codes: list[int], usable: Mask) -> Mask:
@@ -195,7 +202,7 @@ def _could_answer(corpus: Corpus, question: str, related: dict[str, Mask], share
     for word in _RELATIONS.intersection(related):
         possible &= related[word]
     if _OWN.search(question) and related:
-        possible &= (share > 0.8) | (share > 0.3) & (corpus.traits.values & Trait.FIRST_PERSON.value > 0)
+        possible &= (share > 0.8) | (share > 0.3) & corpus.having(Trait.FIRST_PERSON)
     return possible
 
 
@@ -205,10 +212,14 @@ def _sift(corpus: Corpus, request: str, evidence: _Evidence, memories: list[Memo
         return
     named = named_in(request, [each.text for each in memories])
     kept = {corpus.places[each.id]: each for each in memories if not about_another(each.text, named)}
-    leader = max(kept, key=lambda place: evidence.scores[place], default=0)
+    subjects = {place: subject_of(memory.text, named) for place, memory in kept.items()}
+    order = sorted(kept, key=lambda place: evidence.scores[place])
+    leaders = {subjects[place]: place for place in order if subjects[place]}
     for place, memory in kept.items():
+        # When a request names several subjects, each has its own best.
+        leader = leaders.get(subjects[place], order[-1]) if len(leaders) > 1 else order[-1]
         score = float(evidence.scores[place])
-        as_good = evidence.share[place] >= max(evidence.share[leader], 0.6)
+        as_good = evidence.limits[place] or evidence.share[place] >= max(evidence.share[leader], 0.6)
         margin = 0 if memory.sensitivity is Sensitivity.NORMAL else SENSITIVE_MARGIN - 1e-6
         if score >= evidence.floor + margin and (as_good or score >= NEAR_BEST * evidence.scores[leader]):
             yield Relevant(memory, score, _why(evidence, place))

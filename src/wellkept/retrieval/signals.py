@@ -41,11 +41,17 @@ def _words(corpus: Corpus, matches: Matches, windows: Places, usable: Mask) -> S
     sessions, count = corpus.session.values, len(corpus.session.codes)
     in_use = np.zeros(count, dtype=bool)
     in_use[sessions[usable]] = True
-    kindred, near, wide, first, session = np.zeros((5, len(places)), dtype=np.float32)
-    whole = session_whole = 1e-9
+    kindred, associated, near, wide, first, session = np.zeros((6, len(places)), dtype=np.float32)
+    asked = whole = session_whole = 1e-9
     for word, weight, related, holds in matches.terms:
-        held = holds[windows].astype(np.float32) * present
-        kindred += weight * held[REACH] * (held[REACH] < 1)
+        held = holds[windows] * present
+        loosely = np.abs(held[_NEAR])
+        kindred += weight * loosely[2] * (loosely[2] < 1)
+        associated += weight * loosely.max(axis=0)
+        asked += weight
+        if not len(word.places) and not len(related):
+            continue
+        held = np.maximum(held, 0)
         near += weight * held[_NEAR].max(axis=0)
         wide += weight * held.max(axis=0)
         first += weight * held[REACH] * (1 - held[_BEFORE].max(axis=0))
@@ -57,7 +63,8 @@ def _words(corpus: Corpus, matches: Matches, windows: Places, usable: Mask) -> S
         session_whole += session_weight
     return {
         "words": np.sqrt(matches.words[places]),
-        "related_words": kindred / whole,
+        "related_words": kindred / asked,
+        "related_nearby": associated / asked,
         "raises_words": first / whole,
         "coverage_nearby": np.sqrt(near / whole),
         "coverage_around": wide / whole,

@@ -1,7 +1,7 @@
 """Whom a request and a memory are about."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection
 from typing import NamedTuple
 
 from wellkept.language.names import Subject
@@ -14,7 +14,7 @@ _LABELS = (
     "product|app|partner|company|patient|student|user|ticket|order|invoice|error|phase|sprint|office|branch|node|host"
 )
 _LABELLED = re.compile(
-    rf"\b(?P<label>(?i:{_LABELS}))[ _-]#?(?P<name>(?!I\b)[A-Z0-9][\w-]*|[b-hj-z]\b|a\b(?! \w)|(?<=[_-])a\b)"
+    rf"\b(?P<label>(?i:{_LABELS}))[ _-]#?(?P<name>(?!I\b)[A-Z0-9][\w-]*|[b-hj-z]\b|a\b(?! \w)|(?<=[_-])a\b|[a-z]+(?=['’]s ))"
 )
 _NAME = r"[A-ZÀ-ÖØ-Þ][\w&-]+(?: [A-ZÀ-ÖØ-Þ][\w&-]+){0,2}"
 _PARTY = re.compile(
@@ -37,29 +37,43 @@ class Named(NamedTuple):
     names: set[str]
 
 
-def named_in(request: str, memories: Iterable[str]) -> Named:
+def named_in(request: str, memories: Collection[str]) -> Named:
     """A name in lower case counts when some memory is about it."""
     names = {fold(match["name"] or match["owner"]) for match in _NAMED.finditer(_LABELLED.sub("", request))}
     parties = {party for text in memories if (party := _party(text))}
-    known = {party for party in parties if Subject(party.split()[0]).occurs_in(request)}
-    return Named(request, _labelled(request), known | set(filter(_could_be_name, names)))
+    known = {party for party in parties if _mentions(request, party.split()[0])}
+    labelled = _labelled(request)
+    for label, name in {pair for text in memories for pair in _pairs(text)}:
+        if _mentions(request, f"{label} {name}"):
+            labelled.setdefault(label, set()).add(name)
+    return Named(request, labelled, known | set(filter(_could_be_name, names)))
 
 
 def about_another(memory: str, named: Named) -> bool:
     """Whether the memory is about some named subject, and the request only about others."""
     own = _labelled(memory)
     if shared := own.keys() & named.labelled.keys():
-        return any(_none_named(label, own[label], named) for label in shared)
+        return any(own[label].isdisjoint(named.labelled[label]) for label in shared)
     party = _party(memory)
-    if party is None or not (named.names or named.labelled) or Subject(party.split()[0]).occurs_in(named.text):
+    if party is None or not (named.names or named.labelled) or _mentions(named.text, party.split()[0]):
         return False
-    return not any(Subject(name).occurs_in(memory) for name in named.names)
+    return not any(_mentions(memory, name) for name in named.names)
 
 
-def _none_named(label: str, names: set[str], named: Named) -> bool:
-    return names.isdisjoint(named.labelled[label]) and not any(
-        Subject(f"{label} {name}").occurs_in(named.text) for name in names
-    )
+def subject_of(memory: str, named: Named) -> str | None:
+    """The one of the request's subjects that the memory is about."""
+    labelled = [f"{label} {name}" for label, name in _pairs(memory) if name in named.labelled.get(label, ())]
+    party = _party(memory)
+    return min(labelled, default=party if party in named.names else None)
+
+
+def _mentions(text: str, name: str) -> bool:
+    """The plain test first, since a pattern is slow to make."""
+    return re.split("[-_]", name.split()[-1])[0] in fold(text) and Subject(name).occurs_in(text)
+
+
+def _pairs(text: str) -> list[tuple[str, str]]:
+    return [(label, name) for label, names in _labelled(text).items() for name in names]
 
 
 def _labelled(text: str) -> dict[str, set[str]]:

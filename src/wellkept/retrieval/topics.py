@@ -12,11 +12,13 @@ class Area(NamedTuple):
     name: str
     asks: frozenset[int]  # in a request
     answers: list[int]  # in a memory
+    limits: list[int]  # those of the answers that constrain a choice, as a diet does a menu
 
 
 class Topics(NamedTuple):
     kinds: dict[int, list[int]]  # for a word, its synonyms and instances
     areas: list[Area]
+    ambiguous: frozenset[int]
     vocabulary: frozenset[int]
 
 
@@ -31,9 +33,9 @@ def topics() -> Topics:
     areas = []
     for name, area in table["areas"].items():
         about, asks, limits = (_codes(area.get(part, "")) for part in ("about", "asks", "limits"))
-        areas.append(Area(name, frozenset(about + asks), about + limits))
+        areas.append(Area(name, frozenset(about + asks), about + limits, limits))
     every = [kinds, *kinds.values(), *(area.asks for area in areas), *(area.answers for area in areas)]
-    return Topics(kinds, areas, frozenset(code for codes in every for code in codes))
+    return Topics(kinds, areas, frozenset(_codes(table["ambiguous"])), frozenset(code for codes in every for code in codes))
 
 
 def _codes(words: str) -> list[int]:

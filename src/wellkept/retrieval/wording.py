@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from wellkept.index.corpus import Corpus, Mask, Places
 from wellkept.language.terms import is_stop_word, is_unspaced, stem, stems, term_code, word_set, words
+from wellkept.retrieval.associations import is_english
 from wellkept.retrieval.topics import topics
 
 # They frame a request, and say nothing of its subject.
@@ -69,7 +70,7 @@ def corrections(corpus: Corpus, found: Iterable[Word], usable: Mask) -> dict[str
     unknown = [
         word.text
         for word in found
-        if not len(word.places) and re.fullmatch("[a-z]{5,20}", word.text) and word.code not in topics().vocabulary
+        if not len(word.places) and re.fullmatch("[a-z]{4,20}", word.text) and not is_known_word(word.code)
     ]
     mended = {}
     for word in sorted(unknown, key=len, reverse=True)[:MOST_CORRECTED]:
@@ -82,14 +83,17 @@ def corrections(corpus: Corpus, found: Iterable[Word], usable: Mask) -> dict[str
     return mended
 
 
+def is_known_word(code: int) -> bool:
+    return is_english(code) or code in topics().vocabulary
+
+
 def _slips(word: str) -> list[str]:
-    """Short words are too often one letter from another real word, so they get fewer kinds of slip."""
+    """Two letters swapped, or one added, missed or changed. Nobody slips on the first."""
     cuts = [(word[:place], word[place:]) for place in range(1, len(word))]
     slips = [head + tail[1] + tail[0] + tail[2:] for head, tail in cuts[:-1]]
-    slips += [head + tail[1:] for head, tail in cuts if len(word) > 6 or head[-1] == tail[0]]
-    slips += [head + head[-1] + tail for head, tail in cuts]
-    added = ascii_lowercase if len(word) > 5 else "aeiou"
-    slips += [head + letter + tail for head, tail in cuts for letter in added]
-    if len(word) > 6:
+    if len(word) > 4:
+        slips += [head + tail[1:] for head, tail in cuts]
+        slips += [head + letter + tail for head, tail in cuts for letter in ascii_lowercase]
+    if len(word) > 5:
         slips += [head + vowel + tail[1:] for head, tail in cuts if tail[0] in "aeiou" for vowel in "aeiou"]
     return slips
