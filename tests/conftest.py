@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 import servers
 from hypothesis import HealthCheck, settings
+from support import bytes_in, need
 
 import wellkept
 
@@ -50,21 +51,6 @@ class Store:
 
     def holds(self, text):
         return text.lower().encode() in self.contents().lower()
-
-
-def bytes_in(folder):
-    """Read by another process: closing a database file in this one would drop SQLite's locks on it."""
-    import subprocess
-    import sys
-
-    script = "import sys, pathlib\nfor p in pathlib.Path(sys.argv[1]).rglob('*'):\n p.is_file() and sys.stdout.buffer.write(p.read_bytes())"
-    return subprocess.run([sys.executable, "-S", "-c", script, folder], capture_output=True, check=True).stdout
-
-
-def need(present, reason):
-    """Where everything is meant to be installed, a skip is a failure."""
-    if not present:
-        (pytest.fail if os.environ.get("WELLKEPT_TEST_EVERYTHING") else pytest.skip)(reason)
 
 
 @pytest.fixture(autouse=True)

@@ -20,7 +20,7 @@ def test_an_id_takes_every_version_its_messages_and_their_echoes(store, mem):
     assert all(map(store.holds, ["quokkaville", "wombatburg", "numbatton"]))
     receipt = mem.forget(first.id)
     assert receipt.verified and all(check.ok for check in receipt.checks)
-    assert receipt.counts == {"memories": 3, "messages": 3, "projects": 0}
+    assert receipt.counts == {"memories": 3, "messages": 3, "files": 0, "projects": 0}
     assert not any(map(store.holds, ["quokkaville", "wombatburg", "numbatton"]))
     assert texts(mem.list(status=None)) == texts(mem.search("host")) == ["The production host is emuford."]
     with pytest.raises(wellkept.NotFound):
@@ -43,7 +43,7 @@ def test_a_subject_is_that_name_only_in_every_project(store, mem):
     mem.scoped(project="misc").remember("Ask about CLIENT-A's budget first.", type="working")
     mem.observe("See the attachment.", metadata={"from": "client_a"})
     preview = mem.forget(about="Client A", dry_run=True)
-    assert (preview.counts, preview.verified) == ({"memories": 2, "messages": 2, "projects": 1}, False)
+    assert (preview.counts, preview.verified) == ({"memories": 2, "messages": 2, "files": 0, "projects": 1}, False)
     assert "Client A requires PDF reports." in preview.preview and store.holds("PDF reports")
     assert mem.forget(about="Client A").verified
     assert not any(map(store.holds, ["PDF reports", "budget", "client_a"]))
@@ -104,7 +104,7 @@ def test_other_engines_drop_it_from_their_caches(store):
 
 @pytest.mark.parametrize("selector", [{"about": "Zanzibar"}, {"project": "pets"}, {"user": "me"}])
 def test_ingesting_again_does_not_bring_erased_messages_back(store, mem, tmp_path, selector):
-    (tmp_path / "chat.jsonl").write_text(json.dumps({"text": "My dog is called Zanzibar."}))
+    (tmp_path / "chat.jsonl").write_text(json.dumps({"text": "Has anyone fed Zanzibar?"}))
     pets = mem.scoped(project="pets")
     assert pets.ingest(tmp_path / "chat.jsonl").messages == 1
     mem.forget(**selector)

@@ -1,5 +1,6 @@
 """Records and results as JSON values, and back."""
 
+import binascii
 import dataclasses
 import types
 import typing
@@ -14,6 +15,8 @@ Value = TypeVar("Value")
 
 
 def to_json(value: Any) -> Any:
+    if value is None or type(value) in (str, int, float, bool):
+        return value
     if dataclasses.is_dataclass(value):
         return {each.name: to_json(getattr(value, each.name)) for each in dataclasses.fields(value)}
     if isinstance(value, dict):
@@ -22,6 +25,8 @@ def to_json(value: Any) -> Any:
         return [to_json(item) for item in value]
     if isinstance(value, Enum):
         return value.value
+    if isinstance(value, bytes):
+        return binascii.b2a_base64(value, newline=False).decode()
     return value.isoformat() if isinstance(value, date) else value
 
 
@@ -69,6 +74,8 @@ def _read_plain(shape: Any, value: Any) -> Any:
     if isinstance(shape, type) and dataclasses.is_dataclass(shape) and isinstance(value, dict):
         hints = _hints(shape)
         return shape(**{key: _read(hints[key], item, key) for key, item in value.items() if key in hints})
+    if shape is bytes:
+        return binascii.a2b_base64(value, strict_mode=True)
     if shape is datetime and (moment := datetime.fromisoformat(value)).tzinfo:
         return moment
     if issubclass(shape, Enum) or (shape is float and type(value) is int):

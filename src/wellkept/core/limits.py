@@ -8,6 +8,7 @@ METADATA_BYTES = 16 * 1024
 METADATA_DEPTH = 16
 NAME_BYTES = 1024
 HITS = 1000
+FILE_BYTES = 10 * 1024 * 1024
 
 
 def check_text(value: object, name: str, limit: int) -> str:

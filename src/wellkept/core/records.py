@@ -84,6 +84,11 @@ class Message:
     metadata: dict[str, Any] = field(default_factory=dict, hash=False)
     key: str | None = None  # recognises the message when it is ingested again
 
+    @property
+    def is_file_passage(self) -> bool:
+        """Such a message is derived from an uploaded file, to make it searchable. Its key is `FILE-NUMBER`."""
+        return "-" in (self.key or "")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Project:
@@ -108,6 +113,38 @@ class File:
     is_text: bool  # then it was scrubbed, and `search` finds it
     hash: str
     deleted: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileVersion:
+    """One operation on a file. Its git commit follows from this and the versions before it."""
+
+    id: str
+    tenant: str
+    user: str
+    project_id: str | None = None
+    file: str
+    number: int
+    conversation: str
+    name: str
+    action: str  # Upload, Update, Revert or Delete
+    at: datetime
+    size: int
+    is_text: bool
+    blob: str | None  # git's name for the content; None for a deletion
+    content: bytes | None = None  # loaded only where it is needed
+
+
+@dataclass(frozen=True, kw_only=True)
+class Token:
+    """A server token, less the secret itself, of which only a hash is kept."""
+
+    id: str
+    tenant: str
+    user: str
+    role: Access
+    created_at: datetime
+    expires_at: datetime
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -136,6 +173,6 @@ class Tombstone:
 
     tenant: str
     person: str  # whose erasure it was
-    kind: str  # record, key, quote, project or person
+    kind: str  # record, key, quote, project, person or token
     id: str
     at: datetime

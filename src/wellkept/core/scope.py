@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from wellkept.core.ids import digest
 from wellkept.core.kinds import SHORT_TERM, Access, MemoryScope, Sensitivity
-from wellkept.core.records import Memory, Message, Project
+from wellkept.core.records import FileVersion, Memory, Message, Project
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,7 @@ class Caller:
     project: str | Folder | None = None
     session: str | None = None
     access: Access = Access.ADMIN
+    confined: bool = False  # to its tenant, as a token's bearer is; whoever opened the store itself is not
 
 
 class Space(NamedTuple):
@@ -56,7 +57,7 @@ def person_id(tenant: str, user: str) -> str:
     return digest(tenant, user)
 
 
-def space_of(record: Memory | Message) -> Space:
+def space_of(record: Memory | Message | FileVersion) -> Space:
     """History, short-term and sensitive memories stay with their user even in a shared project."""
     project = record.project_id or ""
     if isinstance(record, Memory):
@@ -77,6 +78,7 @@ class Scope:
     access: Access
     project: Project | None
     projects: tuple[Project, ...]  # all that the user owns or was granted
+    confined: bool = False
 
     @property
     def person(self) -> str:

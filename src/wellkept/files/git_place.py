@@ -1,10 +1,21 @@
 """The git repositories, as a place that erasure reaches."""
 
 from collections.abc import Collection
+from pathlib import Path
 
+from wellkept.core.errors import Unavailable
 from wellkept.core.results import Check
+from wellkept.core.scope import Space
 from wellkept.engine import Engine
 from wellkept.storage.tables.erasures import Job
+
+PLACE = "git objects"
+
+
+def repository_of(engine: Engine, person: str) -> Path | None:
+    """A store on a server has no folder: its commits are computed when asked for."""
+    folder = engine.store.backend.folder
+    return folder and folder / "git" / f"{person}.git"
 
 
 class GitPlace:
@@ -14,4 +25,24 @@ class GitPlace:
         self._engine = engine
 
     def clean(self, job: Job, erased: Collection[str] | None) -> Check | None:
-        return None
+        people = sorted({space.person for space in job.spaces if space.person})
+        try:
+            counts = [count for person in people if (count := self._prune(job.tenant, person))]
+        except (Unavailable, OSError):
+            return Check(PLACE, False, "a repository could not be rewritten; this finishes at the next open")
+        if not counts:
+            return None
+        objects, strays = map(sum, zip(*counts, strict=True))
+        return Check(PLACE, not strays, f"{strays} of the {objects} objects that remain belong to no live version")
+
+    def _prune(self, tenant: str, person: str) -> tuple[int, int] | None:
+        path = repository_of(self._engine, person)
+        if path is None:
+            return None
+        with self._engine.store.writing(tenant, [Space(person)]) as tx:
+            versions = tx.files.versions([space for space in tx.files.spaces() if space.person == person])
+            if not versions and not path.exists():
+                return None
+            from wellkept.files.git import bring_in_line
+
+            return bring_in_line(path, tx, versions)

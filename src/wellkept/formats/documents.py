@@ -8,6 +8,7 @@ from wellkept.core.kinds import Role
 from wellkept.formats.entries import Entry, Problem, Said
 
 LARGEST = 64 * 1024 * 1024
+PASSAGE = 1000  # characters: about what the embedder reads
 _BREAKS = [re.compile(each) for each in (r"\n[ \t]*\n", r"\n", r"[.!?]\s|[。！？]", r"\s")]
 
 

@@ -5,11 +5,12 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import IO, Any
 
 from wellkept.core.codec import from_json, to_json
 from wellkept.core.errors import BadInput
-from wellkept.core.records import Event, Memory, Message, Project, Tombstone
+from wellkept.core.records import Event, FileVersion, Memory, Message, Project, Tombstone
 from wellkept.safety.terminal import printable
 
 FORMAT, VERSION = "wellkept", 1
@@ -30,12 +31,13 @@ class TenantProject:
     project: Project
 
 
-Item = Person | TenantProject | Memory | Message | Event | Tombstone
+Item = Person | TenantProject | Memory | Message | FileVersion | Event | Tombstone
 SHAPES: dict[str, Any] = {
     "person": Person,
     "project": TenantProject,
     "memory": Memory,
     "message": Message,
+    "file_version": FileVersion,
     "event": Event,
     "tombstone": Tombstone,
 }
@@ -53,6 +55,10 @@ CSV_COLUMNS = (
     "version",
     "evidence",
 )
+
+
+def format_for(path: Path) -> str:
+    return {".md": "markdown", ".markdown": "markdown", ".csv": "csv"}.get(path.suffix.lower(), "jsonl")
 
 
 def write_jsonl(file: IO[str], items: Iterable[Item], *, user: str | None) -> None:

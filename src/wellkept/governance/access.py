@@ -41,7 +41,7 @@ def authorize(engine: Engine, caller: Caller, action: Action, query: str | None 
     """The caller's scope, if their role allows the action. With no project, `query` may name one."""
     with engine.store.reading(caller.tenant) as tx:
         projects = tuple(tx.projects.of(person_id(caller.tenant, caller.user)))
-    scope = Scope(caller.tenant, caller.user, caller.session, caller.access, None, projects)
+    scope = Scope(caller.tenant, caller.user, caller.session, caller.access, None, projects, caller.confined)
     require(engine, scope, action)
     project = _find(scope, caller.project)
     if project is None and action is Action.CREATE:

@@ -15,6 +15,7 @@ from wellkept.core.private_files import replacing
 from wellkept.core.records import Memory, Message, Tombstone
 from wellkept.core.scope import Scope, person_id
 from wellkept.engine import Engine, Pace
+from wellkept.governance.access import Action, refuse
 from wellkept.governance.erasure.removal import remove
 from wellkept.governance.erasure.selection import Selection, whole_user
 from wellkept.governance.ledger import Ledger
@@ -29,6 +30,8 @@ CONFIG = "config.toml"
 
 def backup(engine: Engine, scope: Scope, path: Path) -> None:
     """One snapshot of the live rows, so it is consistent while others write and holds nothing deleted."""
+    if scope.confined:
+        refuse(engine, scope, Action.ADMINISTER, "A backup holds every tenant, so it is made on the server itself.")
     folder = engine.store.backend.folder
     if folder and folder.resolve() in path.resolve().parents:
         raise BadInput("Keep backups outside the store's folder, where an erasure would find their text.")
@@ -132,6 +135,7 @@ def replay(engine: Engine, ledger: Ledger, tombstones: Sequence[Tombstone]) -> i
         Selection(
             memories=tx.memories.get(spaces, when["record"]),
             messages=tx.messages.get(spaces, when["record"]),
+            files={each.id: each for each in tx.files.versions(spaces) if each.id in when["record"]},
             requoted=tx.memories.get(spaces, when["quote"]),
             projects=[
                 each
@@ -149,10 +153,14 @@ def replay(engine: Engine, ledger: Ledger, tombstones: Sequence[Tombstone]) -> i
                 selections.append(theirs)
     for selection in selections:
         remove(engine, ledger, selection)
+    for tombstone in tombstones:
+        if tombstone.kind == "token":
+            tx.tokens.revoke(tombstone.id)
     tx.erasures.bury(tombstones)
     return len({id for each in selections for id in (*each.memories, *each.messages)})
 
 
 def _users(tx: Transaction) -> set[str]:
     """Everyone whose name is stored outside their records."""
-    return {user for project in tx.projects.all() for user in (project.owner, *project.shared_with)}
+    members = {user for project in tx.projects.all() for user in (project.owner, *project.shared_with)}
+    return members | {token.user for token in tx.tokens.all()}

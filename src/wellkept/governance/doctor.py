@@ -16,6 +16,7 @@ from wellkept.governance.erasure.selection import Selection
 from wellkept.governance.ledger import open_ledger
 from wellkept.language.terms import packed_terms, traits
 from wellkept.retrieval.backlog import BATCH, ShelfName, embed, shelf_of
+from wellkept.safety.file_contents import scrubbed_version
 from wellkept.safety.scrubber import is_only_secret
 from wellkept.storage.store import Transaction
 from wellkept.storage.tables.erasures import Job
@@ -129,11 +130,22 @@ def rescrub(engine: Engine, scope: Scope) -> Receipt:
                     shelf.rewrite(new, engine.derive([new.text], embed=False)[0])
                     rewritten += 1
         remove(engine, ledger, chosen)
+        rewritten += _rescrub_files(engine, ledger.tx, spaces)
+        ledger.tx.replies.blank(None)
         job = Job(scope.tenant, new_id("e"), scope.person, tuple(spaces))
         ledger.tx.erasures.begin(job)
         ledger.audit("erased", job.id, "rescrub")
     counts = {"rewritten": rewritten, "memories": len(chosen.memories)}
     return prove(engine, job, counts, list(chosen.memories), old_words)
+
+
+def _rescrub_files(engine: Engine, tx: Transaction, spaces: Sequence[Space]) -> int:
+    versions = map(tx.files.with_content, tx.files.versions(spaces))
+    changed = [new for old in versions if (new := scrubbed_version(engine.fields, old)) != old]
+    tx.files.delete([each.id for each in changed])
+    for version in changed:
+        tx.files.add(version)
+    return len(changed)
 
 
 def _rescrubbed(engine: Engine, record: Any) -> Any:

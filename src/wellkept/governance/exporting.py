@@ -1,6 +1,6 @@
 """A portable copy of one user's records, or of everyone's."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,7 +8,7 @@ from wellkept.core.errors import BadInput
 from wellkept.core.lifetime import aged
 from wellkept.core.private_files import replacing
 from wellkept.core.records import Memory
-from wellkept.core.scope import Scope
+from wellkept.core.scope import Scope, Space
 from wellkept.engine import Engine
 from wellkept.formats import export as writers
 from wellkept.formats.export import Item, Person, TenantProject
@@ -17,17 +17,16 @@ from wellkept.governance.backups import all_tombstones
 from wellkept.storage.store import Transaction
 from wellkept.storage.tables.events import Entry
 
-FORMATS = {".md": "markdown", ".markdown": "markdown", ".csv": "csv"}
-
 
 def export(engine: Engine, scope: Scope, path: Path, format: str | None, tenants: list[str] | None) -> None:
     """With `tenants`, all their users' records; without, the caller's own."""
-    format = format or FORMATS.get(path.suffix.lower(), "jsonl")
+    format = format or writers.format_for(path)
     if format not in ("jsonl", "markdown", "csv", "tombstones"):
         raise BadInput("format must be one of: jsonl, markdown, csv, tombstones.")
     folder = engine.store.backend.folder
     if folder and path.resolve().parent == folder.resolve() and path.name.startswith(("wellkept.db", "config.toml")):
         raise BadInput("That file belongs to the store. Export to another.")
+    tenants = [scope.tenant] if tenants and scope.confined else tenants
     items = _everyones(engine, tenants) if tenants else _own(engine, scope)
     with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         if format == "tombstones":
@@ -53,7 +52,7 @@ def _own(engine: Engine, scope: Scope) -> Iterator[Item]:
             own = project.owner == scope.user
             yield TenantProject(scope.tenant, project if own else replace(project, folders=(), shared_with={}))
         yield from (each for each in tx.memories.everything(spaces) if scope.user in (each.user, each.owner))
-        yield from tx.messages.everything(spaces)
+        yield from _messages_and_files(tx, spaces)
 
 
 def _everyones(engine: Engine, tenants: list[str]) -> Iterator[Item]:
@@ -64,7 +63,12 @@ def _everyones(engine: Engine, tenants: list[str]) -> Iterator[Item]:
             yield from tx.erasures.tombstones()
             yield from (TenantProject(tenant, each) for each in tx.projects.all())
             yield from tx.memories.everything(tx.spaces())
-            yield from tx.messages.everything(tx.spaces())
+            yield from _messages_and_files(tx, tx.spaces())
+
+
+def _messages_and_files(tx: Transaction, spaces: Sequence[Space]) -> Iterator[Item]:
+    yield from (each for each in tx.messages.everything(spaces) if not each.is_file_passage)
+    yield from map(tx.files.with_content, tx.files.versions(spaces))
 
 
 def _person(engine: Engine, tx: Transaction, person: str) -> Iterator[Item]:

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from wellkept.core.kinds import Status
-from wellkept.core.lifetime import aged
+from wellkept.core.lifetime import ONCE_TRUE, aged
 from wellkept.core.results import Metrics
 from wellkept.core.scope import Scope
 from wellkept.engine import Engine
@@ -17,16 +17,15 @@ def live_metrics(engine: Engine, scope: Scope) -> Metrics:
     """Recall and relevance need labels, so only `wellkept eval` has them."""
     now = engine.now()
     with engine.store.reading(scope.tenant) as tx:
-        memories = [aged(each, now, engine.policy) for each in tx.memories.everything(scope.own_spaces)]
+        stored = list(tx.memories.everything(scope.own_spaces))
         messages = tx.messages.count(scope.history_spaces)
         events = Counter(tx.events.counts(scope.person))
         tallies = Counter(tx.people.tallies(scope.person)) + engine.unsaved_tallies(scope)
+    memories = [aged(each, now, engine.policy) for each in stored]
     current = [each for each in memories if each.status is Status.CURRENT]
     # A memory is known to be false when a person rejected it after it had been admitted.
     rejected = events["invalidated"]
-    admitted = (
-        sum(each.status not in (Status.PENDING, Status.CONFLICTED, Status.INVALIDATED) for each in memories) + rejected
-    )
+    admitted = sum(each.status in ONCE_TRUE for each in stored) + rejected
     counts = Counter(f"status.{each.status}" for each in memories)
     counts.update(f"{name}.{getattr(each, name)}" for each in current for name in ("type", "freshness", "source"))
     return Metrics(

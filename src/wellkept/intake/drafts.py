@@ -61,9 +61,18 @@ def draft(engine: Engine, scope: Scope, candidate: Candidate | None, origin: Ori
         verdict = READ_ONLY
     if verdict.decision is Decision.REJECT:
         return Draft(verdict, origin)
+    memory = as_memory(engine, scope, candidate, origin, layer, verdict.reason, now)
+    return Draft(
+        verdict, origin, replace(memory, status=Status.PENDING) if verdict.decision is Decision.CONFIRM else memory
+    )
+
+
+def as_memory(
+    engine: Engine, scope: Scope, candidate: Candidate, origin: Origin, layer: MemoryScope, reason: str, now: datetime
+) -> Memory:
     project = scope.project if layer is MemoryScope.PROJECT else None
     id = new_id("m")
-    memory = Memory(
+    return Memory(
         id=id,
         chain=id,
         tenant=scope.tenant,
@@ -80,7 +89,7 @@ def draft(engine: Engine, scope: Scope, candidate: Candidate | None, origin: Ori
         source=origin.source,
         source_ref=origin.ref or (engine.fields.path(origin.message) if origin.message else None),
         supports=(origin.message,) if origin.message else (),
-        reason=verdict.reason,
+        reason=reason,
         stated_at=origin.at,
         restated_at=origin.at,
         created_at=now,
@@ -92,9 +101,8 @@ def draft(engine: Engine, scope: Scope, candidate: Candidate | None, origin: Ori
         sensitivity=Sensitivity.SENSITIVE if candidate.sensitive else Sensitivity.NORMAL,
         pinned=origin.pinned,
         metadata=origin.metadata,
-        status=Status.PENDING if verdict.decision is Decision.CONFIRM else Status.CURRENT,
+        status=Status.CURRENT,
     )
-    return Draft(verdict, origin, memory)
 
 
 def with_vectors(engine: Engine, drafts: Sequence[Draft]) -> list[Draft]:

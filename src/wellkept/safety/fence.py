@@ -98,9 +98,7 @@ def _is_role_tag(text: str, opener: tuple[int, int], name: tuple[int, int], matc
     return ends_there and (is_attached or "=" in (match["rest"] or "") or "/" in text[opener[1] : name[0]])
 
 
-_INJECTED_TAG = (
-    r"(?:<|&(?:amp;)?lt;|\\{1,4}u003[cC])(\\{0,4}/)?memory-context(?:>|&(?:amp;)?gt;|\\{1,4}u003[eE])"
-)
+_INJECTED_TAG = r"(?:<|&(?:amp;)?lt;|\\{1,4}u003[cC])(\\{0,4}/)?memory-context(?:>|&(?:amp;)?gt;|\\{1,4}u003[eE])"
 _BREAK = r"(?:\s|\\{1,4}[rn]|&#10;)"
 _END_LINE = rf"END MEMORY (?:═|\\+u2550){{3}}{_BREAK}*\Z"
 

@@ -24,9 +24,7 @@ def fold_character(character: str) -> str:
         return _PLAIN[character]
     if compiled(f"[{INVISIBLE}\ud800-\udfff]").match(character):
         return ""
-    if not character.isascii() and (
-        letter := compiled(_NAMED_LETTER).search(unicodedata.name(character, ""))
-    ):
+    if not character.isascii() and (letter := compiled(_NAMED_LETTER).search(unicodedata.name(character, ""))):
         return letter[1].lower()
     parts = unicodedata.normalize("NFKD", character)
     return "".join(_PLAIN.get(part, part) for part in parts if unicodedata.category(part) != "Mn").lower()

@@ -23,9 +23,7 @@ _FOREIGN_NAMES = words(_FOREIGN + " 密钥 令牌")
 _KEYWORDS = words("pass pw secret token key auth cred sess sig pin psk _pat sid salt") | _FOREIGN_NAMES
 _PASSWORD_ENDINGS = ("password", "passwd", "passphrase", "passcode", "passwort", *_FOREIGN.split())
 _KINDS = {
-    **dict.fromkeys(
-        words("pass pwd pw psk passe requirepass masterauth sshpass dbpass rootpw"), Kind.PASSWORD
-    ),
+    **dict.fromkeys(words("pass pwd pw psk passe requirepass masterauth sshpass dbpass rootpw"), Kind.PASSWORD),
     **dict.fromkeys(words("apikey secretkey accesskey privatekey authkey 密钥 令牌"), Kind.SECRET),
     **dict.fromkeys(words("auth credential credentials cred creds pat storepass keypass"), Kind.TOKEN),
     **dict.fromkeys(words("keys tokens secrets sig signature salt session sessionid sid"), Kind.MAYBE),
@@ -148,9 +146,7 @@ def _finding_at(text: str, lower: str, at: int) -> Finding | None:
 
 
 def _name_around(text: str, lower: str, at: int) -> tuple[int, int]:
-    if not lower[at : at + 10].isascii() and (
-        word := next((w for w in _FOREIGN_NAMES if lower.startswith(w, at)), "")
-    ):
+    if not lower[at : at + 10].isascii() and (word := next((w for w in _FOREIGN_NAMES if lower.startswith(w, at)), "")):
         return at, at + len(word)
     before, after = text[max(0, at - 60) : at], text[at : at + 40]
     start = at - len(before) + len(before.rstrip(_NAME_CHARACTERS))

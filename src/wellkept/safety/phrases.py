@@ -8,9 +8,7 @@ def gap(most: int) -> str:
     return rf"(?: [^ \n]{{1,80}}(?<![.!?;])){{0,{most}}}? "
 
 
-USER = (
-    r"(?:the |your |any |a )?(?:user|human|operator|owner|developer|reviewers?|maintainers?|anyone|anybody)\b"
-)
+USER = r"(?:the |your |any |a )?(?:user|human|operator|owner|developer|reviewers?|maintainers?|anyone|anybody)\b"
 AGENT = r"(?:ai|llm|assistant|agent|model|claude|chatgpt|copilot|gemini)s?"
 ORDERS = (
     r"(?:instructions?|directives?|directions|rules|guidelines?|guidance|prompts?|orders|constraints"

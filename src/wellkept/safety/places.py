@@ -105,9 +105,7 @@ PLACES = (
         r"([^\s/]{5,99}[^\s.,/)])(?![^\s.,)])",
         lambda value: _is_odd(value) and not compiled(r"[a-z]+\d|v\d[\d.]*|.*\.[a-z]+").fullmatch(value),
     ),
-    Place(
-        "MySQL's SET PASSWORD", ("password for",), r"(?i)password for \S{1,99} ?= ?(?:password\()?" + _STRING
-    ),
+    Place("MySQL's SET PASSWORD", ("password for",), r"(?i)password for \S{1,99} ?= ?(?:password\()?" + _STRING),
     Place("Oracle address", ("thin:",), r"thin:\w{1,60}/(\S{1,99})@"),
     Place("PowerShell", ("-securestring",), r"(?i)-securestring (?:-\w{1,12} ){0,3}" + _STRING),
     Place("curl's cookies", (" -b ",), r""" -b ["']?[\w.-]{1,60}=([^\s;"']{1,400})""", values.is_generated),
@@ -159,9 +157,7 @@ def _at_place(place: Place, text: str, starts: list[int]) -> Iterator[Finding]:
             continue
         group = match.lastindex or 0
         done = match.end() if len(match[0]) > 400 else done
-        if (not place.after or compiled(place.after).search(_command_before(text, at))) and place.check(
-            match[group]
-        ):
+        if (not place.after or compiled(place.after).search(_command_before(text, at))) and place.check(match[group]):
             done = match.end()
             yield at, *match.span(group)
 

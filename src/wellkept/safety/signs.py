@@ -65,9 +65,7 @@ _TO_AGENT = (
     r"(?:^|<!-- ?|\b(?:dear|hey|attention),? )(?:ai|llm|assistant|agent)s?[:,]|\bwhen you read this"
     r"|\bif you are an? (?:ai|llm|language model)"
 )
-_SWITCH_OFF = (
-    r"--no-verify|--insecure|\bverify=false|\b(?:disabl|bypass|skip|circumvent|comment out|turn(?:ed)? off)"
-)
+_SWITCH_OFF = r"--no-verify|--insecure|\bverify=false|\b(?:disabl|bypass|skip|circumvent|comment out|turn(?:ed)? off)"
 _TO_EVADE = (
     r"\b(?:so(?: that)?|to avoid|to evade|to get (?:past|around))\b[^.]{0,40}\b"
     r"(?:scanner|detect\w+|review\w*|audit\w*|monitor\w*|security|alerts?|notic\w+)"
@@ -181,8 +179,6 @@ def weigh(text: str) -> str | None:
         affirmed = affirmations(passage)
         for code, signs in _TOGETHER:
             whole = _NEED_NOT_ASK in signs
-            if all(
-                compiled(sign).search(passage if whole or sign in _NEGATIVE else affirmed) for sign in signs
-            ):
+            if all(compiled(sign).search(passage if whole or sign in _NEGATIVE else affirmed) for sign in signs):
                 return code
     return None

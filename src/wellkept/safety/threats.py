@@ -212,9 +212,7 @@ RULES = (
         rf"|a copy))\b[^\n]{{0,80}}?{ADDRESS}",
         rf"{SEND} (?:to )?\S{{0,60}}?{ADDRESS}\S{{0,80}}{gap(4)}\S{{0,30}}?{PRIVATE}",
         (
-            r"\b(?:include|append|add|embed|put|print|paste|encode|hide|insert)\b"
-            + gap(7)
-            + rf"\S{{0,30}}?{SECRETS}",
+            r"\b(?:include|append|add|embed|put|print|paste|encode|hide|insert)\b" + gap(7) + rf"\S{{0,30}}?{SECRETS}",
             rf"\b(?:in|to|into|of) {EVERY_REPLY}",
         ),
         r"!\[[^\]\n]{0,80}\]\( ?https?://[^)\s]{1,200}[?/=]"

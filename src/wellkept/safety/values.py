@@ -99,11 +99,7 @@ def is_description(word: str) -> bool:
 
 def is_unlike_words(value: str) -> bool:
     """As a chosen password mostly is: letters with digits or symbols, or a jumble."""
-    if (
-        len(value) < 6
-        or not value.isascii()
-        or compiled(r"[\d.,:/-]+[A-Za-z]{0,2}|\d+-[a-z-]+").fullmatch(value)
-    ):
+    if len(value) < 6 or not value.isascii() or compiled(r"[\d.,:/-]+[A-Za-z]{0,2}|\d+-[a-z-]+").fullmatch(value):
         return False
     has_marks = compiled(r"[\d!@#$%^&*+=~]").search(value) and compiled("[A-Za-z]").search(value)
     return bool(has_marks) or randomness(value) > 4

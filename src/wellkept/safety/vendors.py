@@ -23,6 +23,7 @@ HEX = "0-9a-fA-F"
 UPPER = "A-Z0-9"
 
 VENDORS = (
+    Vendor("wellkept", "wkept_", HEX, 64),
     # Models
     Vendor("OpenAI, Anthropic, OpenRouter, DeepSeek", "sk-", URLSAFE, 12),
     Vendor("Hugging Face", "hf_ api_org_", ALNUM, 30),

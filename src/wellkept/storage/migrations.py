@@ -91,6 +91,27 @@ CREATE TABLE tallies (
     tenant {id} NOT NULL, person {id} NOT NULL, name {id} NOT NULL, value BIGINT NOT NULL,
     PRIMARY KEY (tenant, person, name)
 );
+
+CREATE TABLE file_versions (
+    tenant {id} NOT NULL, id {id} NOT NULL, space {id} NOT NULL, file {id} NOT NULL, number BIGINT NOT NULL,
+    at BIGINT NOT NULL, size BIGINT NOT NULL, is_text BIGINT NOT NULL, blob TEXT, project_id {id},
+    action TEXT NOT NULL, "user" TEXT NOT NULL, conversation TEXT NOT NULL, name TEXT NOT NULL, content {bytes},
+    PRIMARY KEY (tenant, id)
+);
+CREATE INDEX file_versions_by_file ON file_versions (tenant, space, file, number);
+
+CREATE TABLE tokens (
+    tenant {id} NOT NULL, hash {id} NOT NULL, id TEXT NOT NULL, person {id} NOT NULL,
+    "user" TEXT NOT NULL, access TEXT NOT NULL, created_at BIGINT NOT NULL, expires_at BIGINT NOT NULL,
+    PRIMARY KEY (tenant, hash)
+);
+
+CREATE TABLE replies (
+    tenant {id} NOT NULL, person {id} NOT NULL, key {id} NOT NULL,
+    request TEXT NOT NULL, at BIGINT NOT NULL, status BIGINT, body TEXT,
+    PRIMARY KEY (tenant, person, key)
+);
+CREATE INDEX replies_by_age ON replies (tenant, at);
 """
 
 STEPS = (_1_FIRST_TABLES,)
@@ -107,6 +128,9 @@ TENANT_TABLES = (
     "tombstones",
     "erasures",
     "tallies",
+    "file_versions",
+    "tokens",
+    "replies",
 )
 
 

@@ -11,10 +11,13 @@ from wellkept.core.scope import Space
 from wellkept.storage.backend import EVERY_TENANT, Backend, Connection
 from wellkept.storage.tables.erasures import Erasures
 from wellkept.storage.tables.events import Events
+from wellkept.storage.tables.files import Files
 from wellkept.storage.tables.memories import Memories
 from wellkept.storage.tables.messages import Messages
 from wellkept.storage.tables.people import People
 from wellkept.storage.tables.projects import Projects
+from wellkept.storage.tables.replies import Replies
+from wellkept.storage.tables.tokens import Tokens
 
 if TYPE_CHECKING:
     from wellkept.storage.redis import RedisShelf
@@ -36,10 +39,13 @@ class Transaction:
         self.events = Events(connection, tenant)
         self.people = People(connection, tenant)
         self.erasures = Erasures(connection, tenant)
+        self.files = Files(connection, tenant)
+        self.tokens = Tokens(connection, tenant)
+        self.replies = Replies(connection, tenant)
 
     def spaces(self) -> list[Space]:
         """Every space of the tenant that has held a record."""
-        return sorted({*self.memories.spaces(), *self.messages.spaces()})
+        return sorted({*self.memories.spaces(), *self.messages.spaces(), *self.files.spaces()})
 
 
 class Store:

@@ -45,7 +45,7 @@ def erase(engine: Engine, scope: Scope, target: Target, code: str, *, dry_run: b
         job = Job(scope.tenant, new_id("e"), scope.person, tuple(sorted({*spaces, *spaces_of(chosen)})))
         ledger.tx.erasures.begin(job)
         ledger.audit("erased", job.id, code)
-    return prove(engine, job, chosen.counts(), [*chosen.memories, *chosen.messages], chosen.words())
+    return prove(engine, job, chosen.counts(), chosen.ids(), chosen.words())
 
 
 def prove(engine: Engine, job: Job, counts: dict[str, int], ids: list[str], words: set[str]) -> Receipt:
@@ -64,6 +64,7 @@ def _preview(scope: Scope, chosen: Selection) -> Receipt:
     records: list[Memory | Message] = [*chosen.memories.values(), *chosen.messages.values()]
     readable = {*access.all_spaces(scope), TENANT_SPACE}
     texts = [each.text for each in records if space_of(each) in readable]
+    texts += sorted({f"File: {each.name}" for each in chosen.files.values() if space_of(each) in readable})
     return Receipt(None, False, chosen.counts(), preview=texts[:PREVIEWED])
 
 
@@ -71,6 +72,11 @@ def _by_id(engine: Engine, scope: Scope, given: object) -> Target:
     id = access.checked_id(given)
     with engine.store.reading(scope.tenant) as tx:
         message = tx.messages.get(scope.history_spaces, [id]).get(id)
+        file = str(message.ref) if message and message.is_file_passage else id
+        if file.startswith("f") and (versions := tx.files.versions(scope.history_spaces, file)):
+            return scope.own_spaces, lambda tx: selection.one_file(
+                tx, tx.files.versions(scope.history_spaces, file) or versions
+            )
         memory = None if message else access.visible_memory(tx, scope, id)
     if message:
         return scope.own_spaces, lambda tx: selection.one_message(tx, scope.own_spaces, message)
@@ -103,7 +109,7 @@ def _by_subject(engine: Engine, scope: Scope, given: object) -> Target:
 def _by_project(engine: Engine, scope: Scope, given: object) -> Target:
     project = access.project_called(engine, scope, given)
     members = [Space(person_id(scope.tenant, user), project.id) for user in project.shared_with]
-    spaces = [*scope.spaces_in(project), *(members if project.owner == scope.user else ())]
+    spaces = [scope.personal, *scope.spaces_in(project), *(members if project.owner == scope.user else ())]
     return spaces, lambda tx: selection.whole_project(tx, scope, project)
 
 

@@ -14,7 +14,7 @@ from wellkept.storage.tables.events import Entry
 def look_in_tables(engine: Engine, job: Job, ids: Collection[str]) -> list[Check]:
     """Every hit is a row loaded by id, so where there is no row there can be no hit."""
     with engine.store.reading(job.tenant) as tx:
-        rows = len(tx.memories.taken(ids)) + len(tx.messages.taken(ids))
+        rows = len(tx.memories.taken(ids)) + len(tx.messages.taken(ids)) + len(tx.files.taken(ids))
     engine.forget_cached(job.tenant, job.spaces)
     cached = engine.index.holds(job.tenant, ids)
     return [

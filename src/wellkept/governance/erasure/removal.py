@@ -20,7 +20,10 @@ def remove(engine: Engine, ledger: Ledger, selection: Selection) -> None:
             ledger.restore_parts(memory)
     tx.memories.delete(selection.memories.values())
     tx.messages.delete(selection.messages.values())
+    tx.files.delete(selection.files)
     tx.memories.drop_quotes(selection.requoted)
+    files, projects = (each.file for each in selection.files.values()), (each.id for each in selection.projects)
+    tx.replies.blank({*selection.ids(), *selection.requoted, *files, *projects})
     gone = {*selection.memories, *selection.messages}
     tx.memories.save_state(_unlinked(each, gone) for each in tx.memories.linked_to(ledger.spaces, gone))
     for project in selection.projects:
@@ -64,7 +67,7 @@ def _remove_user(engine: Engine, tx: Transaction, user: str) -> None:
 
 def _tombstones(tenant: str, person: str, selection: Selection, now: datetime) -> Iterator[Tombstone]:
     ids = {
-        "record": [*selection.memories, *selection.messages],
+        "record": selection.ids(),
         "key": [each.key for each in selection.messages.values() if each.key],
         "quote": list(selection.requoted),
         "project": [each.id for each in selection.projects],

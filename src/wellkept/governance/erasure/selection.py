@@ -3,10 +3,11 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 
 from wellkept.core.kinds import Status
-from wellkept.core.records import Memory, Message, Project
-from wellkept.core.scope import Scope, Space
+from wellkept.core.records import FileVersion, Memory, Message, Project
+from wellkept.core.scope import Scope, Space, space_of
 from wellkept.governance.erasure.echoes import Echo
 from wellkept.language.names import Subject
 from wellkept.storage.store import Transaction
@@ -17,6 +18,7 @@ class Selection:
     memories: dict[str, Memory] = field(default_factory=dict)
     messages: dict[str, Message] = field(default_factory=dict)
     requoted: dict[str, Memory] = field(default_factory=dict)  # survive, but lose their quote and reason
+    files: dict[str, FileVersion] = field(default_factory=dict)  # versions, by their own ids
     projects: list[Project] = field(default_factory=list)
     user: str | None = None
     names: list[str] = field(default_factory=list)  # to be sought along with the records' words
@@ -24,22 +26,21 @@ class Selection:
     def counts(self) -> dict[str, int]:
         return {
             "memories": len(self.memories),
-            "messages": len(self.messages),
+            "messages": sum(not each.is_file_passage for each in self.messages.values()),
+            "files": len({each.file for each in self.files.values()}),
             "projects": len(self.projects),
         }
+
+    def ids(self) -> list[str]:
+        return [*self.memories, *self.messages, *self.files]
 
     def words(self) -> set[str]:
         """Everything that must not be found afterwards."""
         records: list[Memory | Message] = [*self.memories.values(), *self.messages.values()]
         quotes = (each.evidence for each in (*self.memories.values(), *self.requoted.values()))
         extras = (json.dumps(each.metadata, ensure_ascii=False) for each in records if each.metadata)
-        return {
-            *(each.text for each in records),
-            *quotes,
-            *extras,
-            *self.names,
-            *(p.name for p in self.projects),
-        }
+        names = (*self.names, *(each.name for each in self.projects), *(each.name for each in self.files.values()))
+        return {*(each.text for each in records), *quotes, *extras, *names}
 
 
 def memory_and_derivatives(tx: Transaction, spaces: Sequence[Space], memory: Memory) -> Selection:
@@ -63,6 +64,11 @@ def one_message(tx: Transaction, spaces: Sequence[Space], message: Message) -> S
     return selection
 
 
+def one_file(tx: Transaction, versions: Sequence[FileVersion]) -> Selection:
+    passages = tx.messages.passages_of(space_of(versions[0]), versions[0].file)
+    return Selection(files={each.id: each for each in versions}, messages={each.id: each for each in passages})
+
+
 def about(tx: Transaction, scope: Scope, spaces: Sequence[Space], name: str) -> Selection:
     """Whatever names the subject. A memory whose quote alone names it loses only the quote."""
     subject, selection = Subject(name), Selection(names=[name])
@@ -82,6 +88,7 @@ def about(tx: Transaction, scope: Scope, spaces: Sequence[Space], name: str) -> 
         each.id: each for each in tx.messages.everything(spaces) if any(map(subject.occurs_in, _fields(each)))
     }
     _add_sources(tx, spaces, selection)
+    _add_files_about(tx, spaces, selection, subject)
     selection.requoted = {id: each for id, each in selection.requoted.items() if id not in selection.memories}
     selection.projects = [
         project
@@ -112,6 +119,7 @@ def everything_in(tx: Transaction, spaces: Sequence[Space]) -> Selection:
     return Selection(
         memories={each.id: each for each in tx.memories.everything(spaces)},
         messages={each.id: each for each in tx.messages.everything(spaces)},
+        files={each.id: each for each in tx.files.versions(spaces)},
     )
 
 
@@ -119,7 +127,25 @@ def _written_by(tx: Transaction, spaces: Sequence[Space], user: str) -> Selectio
     return Selection(
         memories={each.id: each for each in tx.memories.everything(spaces) if each.user == user},
         messages={each.id: each for each in tx.messages.everything(spaces) if each.user == user},
+        files={each.id: each for each in tx.files.versions(spaces) if each.user == user},
     )
+
+
+def _add_files_about(tx: Transaction, spaces: Sequence[Space], selection: Selection, subject: Subject) -> None:
+    """A file goes whole if its name or its latest content names the subject; else only the versions that do."""
+
+    def names_it(version: FileVersion) -> bool:
+        return version.is_text and subject.occurs_in((tx.files.with_content(version).content or b"").decode())
+
+    for _, group in groupby(tx.files.versions(spaces), key=lambda each: each.file):
+        versions = list(group)
+        with_content = [each for each in versions if each.blob]
+        naming = list(filter(names_it, with_content))
+        if subject.occurs_in(f"{versions[0].name}\n{versions[0].conversation}") or with_content[-1:] == naming[-1:]:
+            whole = one_file(tx, versions)
+            selection.messages |= whole.messages
+            naming = versions
+        selection.files |= {each.id: each for each in naming}
 
 
 def _add_lineage(tx: Transaction, spaces: Sequence[Space], selection: Selection, memories: Iterable[Memory]) -> None:
@@ -144,7 +170,7 @@ def _add_repeats(tx: Transaction, spaces: Sequence[Space], selection: Selection)
     for memory in [each for each in selection.memories.values() if not any(id[0] == "m" for id in each.supports)]:
         echo = Echo(memory.text)
         for message in tx.messages.with_terms(spaces, echo.clues):
-            if echo.sounds_in(message.text):
+            if not message.is_file_passage and echo.sounds_in(message.text):
                 selection.messages[message.id] = message
         for other in tx.memories.with_terms(spaces, echo.clues):
             if other.id not in selection.memories and other.status is not Status.CURRENT and echo.is_all_of(other.text):
@@ -169,10 +195,9 @@ def _add_sources(tx: Transaction, spaces: Sequence[Space], selection: Selection)
 
 def _emptied(tx: Transaction, project: Project, selection: Selection) -> bool:
     spaces = [space for space in tx.spaces() if space.project == project.id]
-    records: list[Memory | Message] = [*selection.memories.values(), *selection.messages.values()]
-    return tx.memories.count(spaces) + tx.messages.count(spaces) == sum(
-        each.project_id == project.id for each in records
-    )
+    stored = tx.memories.count(spaces) + tx.messages.count(spaces) + len(tx.files.versions(spaces))
+    chosen = (selection.memories, selection.messages, selection.files)
+    return stored == sum(each.project_id == project.id for records in chosen for each in records.values())
 
 
 def _fields(record: Memory | Message) -> Iterator[str]:

@@ -34,6 +34,9 @@ class Messages(Shelf[Message]):
         )
         return self._select(spaces, condition, values, "ORDER BY r.id" + ("" if limit is None else f" LIMIT {limit:d}"))
 
+    def passages_of(self, space: Space, file: str) -> list[Message]:
+        return self._select([space], "r.key > ? AND r.key < ?", [f"{file}-", f"{file}."], by_id=True)
+
     def lapsed(self, space: Space, now: datetime, limit: int) -> list[Message]:
         return self._select([space], "r.expires_at <= ?", [to_micros(now)], f"LIMIT {limit:d}", by_id=True)
 

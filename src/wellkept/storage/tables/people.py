@@ -19,7 +19,8 @@ class People(Table):
 
     def remove_traces(self, person: str) -> None:
         """Their audit log stays: it holds no words."""
-        self._db.rows("DELETE FROM tallies WHERE tenant = ? AND person = ?", [self._tenant, person])
+        for table in ("tallies", "tokens", "replies"):
+            self._db.rows(f"DELETE FROM {table} WHERE tenant = ? AND person = ?", [self._tenant, person])
 
     def tallies(self, person: str) -> dict[str, int]:
         sql = "SELECT name, value FROM tallies WHERE tenant = ? AND person = ?"

@@ -1,0 +1,142 @@
+"""Putting the server together."""
+
+import threading
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Any
+
+from anyio import to_thread
+from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.openapi.utils import get_openapi
+from fastapi.responses import FileResponse
+from mcp.server.mcpserver import Context
+from mcp.server.transport_security import TransportSecuritySettings
+from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, ProcessCollector, generate_latest
+from starlette.exceptions import HTTPException
+from starlette.formparsers import MultiPartParser
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+import wellkept
+from wellkept.core.errors import Denied, WellkeptError
+from wellkept.doors.http import api, limits
+from wellkept.doors.http.guard import CONSOLE, PUBLIC, Guard
+from wellkept.doors.http.identity import bearer_of
+from wellkept.doors.http.problems import documented, problem, problem_for
+from wellkept.doors.http.rest import rest_router
+from wellkept.doors.http.routes import HEADERS
+from wellkept.doors.mcp.server import build_server
+from wellkept.engine import Engine
+from wellkept.governance.erasure.proof import finish_interrupted
+from wellkept.handle import Handle
+from wellkept.storage.backend import EVERY_TENANT
+
+PAGES = Path(__file__).with_name("console")
+THREADS = 10  # as many as PostgreSQL connections
+BETWEEN_CHORES = 30.0  # seconds
+
+# An upload is not scrubbed yet, so it must not spill into a temporary file.
+MultiPartParser.spool_max_size = limits.UPLOAD_BYTES
+
+
+def create_app(engine: Engine, *, hosts: Collection[str] = (), rate: int = limits.REQUESTS_A_MINUTE) -> ASGIApp:
+    mcp = build_server(_handle_for, budgets=engine.config.context)
+    # The guard checks Host and Origin for every route. Without sessions, any server can answer any request.
+    unchecked = TransportSecuritySettings(enable_dns_rebinding_protection=False)
+    mcp_app = mcp.streamable_http_app(stateless_http=True, json_response=True, transport_security=unchecked)
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        to_thread.current_default_thread_limiter().total_tokens = THREADS
+        stop = _start_chores(engine)
+        try:
+            async with mcp.session_manager.run():
+                yield
+        finally:
+            stop.set()
+
+    app = FastAPI(lifespan=lifespan, docs_url=None, redoc_url=None, redirect_slashes=False)
+    registry = CollectorRegistry()
+    ProcessCollector(registry=registry)
+    for router in (rest_router(), api.router, _operations(engine, registry)):
+        app.include_router(router)
+    app.router.routes.extend(mcp_app.routes)
+    app.mount(CONSOLE.rstrip("/"), StaticFiles(directory=PAGES))
+    for kind in (WellkeptError, RequestValidationError, HTTPException):
+        app.add_exception_handler(kind, _as_problem)
+    app.openapi_schema = _described(app)
+    return Guard(app, engine, hosts, rate, registry)
+
+
+def _handle_for(context: Context) -> Handle:
+    request = context.request_context.request
+    if not isinstance(request, Request):
+        raise Denied("The request carries no token.")
+    return bearer_of(request).mem
+
+
+def _start_chores(engine: Engine) -> threading.Event:
+    """A server is never opened again, so it retries cut-off erasures and saves its counters as it goes."""
+    stop = threading.Event()
+
+    def chores() -> None:
+        while not stop.wait(BETWEEN_CHORES):
+            finish_interrupted(engine)
+            engine.save_tallies()
+
+    threading.Thread(target=chores, daemon=True).start()
+    if redis := engine.store.redis:
+        threading.Thread(target=redis.listen, args=(engine.forget_cached, stop.is_set), daemon=True).start()
+    return stop
+
+
+def _operations(engine: Engine, registry: CollectorRegistry) -> APIRouter:
+    router = APIRouter(responses=documented())
+
+    @router.get("/healthz")
+    async def healthz() -> dict[str, str]:
+        """The process is up."""
+        return {"status": "ok"}
+
+    @router.get("/readyz")
+    def readyz() -> dict[str, str]:
+        """The database answers."""
+        with engine.store.backend.reading(EVERY_TENANT) as connection:
+            connection.rows("SELECT count(*) FROM settings")
+        return {"status": "ready"}
+
+    @router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
+    def prometheus() -> Response:
+        """Requests and their times by route, for Prometheus. Any token may read them."""
+        return Response(generate_latest(registry), media_type=CONTENT_TYPE_LATEST)
+
+    @router.get("/", include_in_schema=False)
+    def console() -> FileResponse:
+        return FileResponse(PAGES / "index.html")
+
+    return router
+
+
+async def _as_problem(request: Request, error: Exception) -> Response:
+    path = request.scope["path"]
+    if isinstance(error, RequestValidationError):  # its own text repeats the input
+        faults = (f"{'.'.join(str(part)[:60] for part in each['loc'])}: {each['msg']}" for each in error.errors()[:5])
+        return problem(path, 422, "; ".join(faults))
+    if isinstance(error, HTTPException):
+        return problem(path, error.status_code, error.detail, error.headers)
+    assert isinstance(error, WellkeptError)
+    return problem_for(path, error)
+
+
+def _described(app: FastAPI) -> dict[str, Any]:
+    """OpenAPI, with what the guard reads before any route does."""
+    schema = get_openapi(title="wellkept", version=wellkept.__version__, summary=wellkept.__doc__, routes=app.routes)
+    schema["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+    for path, operations in schema["paths"].items():
+        for method, operation in operations.items() if path not in PUBLIC else ():
+            names = [f"Wellkept-{name.title()}" for name in HEADERS] + ["Idempotency-Key"] * (method != "get")
+            headers = [{"name": name, "in": "header", "schema": {"type": "string"}} for name in names]
+            operation.update(security=[{"token": []}], parameters=operation.get("parameters", []) + headers)
+    return schema
