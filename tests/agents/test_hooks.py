@@ -1,5 +1,6 @@
 import html
 import json
+import random
 import stat
 import subprocess
 import sys
@@ -7,6 +8,7 @@ import sys
 import made_up
 import pytest
 
+import wellkept
 from wellkept.doors.hooks.clients import read_event
 from wellkept.doors.hooks.run import is_excluded
 
@@ -185,3 +187,29 @@ def test_the_frequent_hooks_load_nothing_heavy(wellkept_command, project, reposi
     report = wellkept_command("hook", "codex", given=payload, PYTHONPROFILEIMPORTTIME="1").stderr.decode()
     loaded = {line.rpartition("|")[2].strip() for line in report.splitlines()}
     assert "apsw" in loaded and not loaded & {"typer", "numpy", "onnxruntime", "rich", "mcp"}
+
+
+def test_a_secret_is_still_known_by_its_place_once_the_output_is_flattened():
+    for text, secret in made_up.secrets_in_places(random.Random(0)):
+        for output in (text, {"stdout": text}, [{"type": "text", "text": text}]):
+            event = read_event("codex", {"hook_event_name": "PostToolUse", "tool_response": output})
+            assert not made_up.survives(secret, wellkept.scrub(event.text)), output
+
+
+def test_hand_edits_are_read_at_the_start_unless_there_are_too_many(hook, project, folder):
+    path = folder.location / project.sync_markdown()["files"][1]
+    path.write_text(FACT)
+    answer = hook("SessionStart")
+    assert FACT in context(answer) and "MEMORY.md: kept" in answer["systemMessage"]
+    path.write_text(many := "\n§\n".join(f"Room {number} is blue." for number in range(60)), encoding="utf-8")
+    assert "wellkept sync" in hook("SessionStart")["systemMessage"] and path.read_text(encoding="utf-8") == many
+
+
+def test_geminis_routine_compression_event_does_not_repeat_the_opening(hook, project):
+    project.remember(FACT)
+    hook("SessionStart", "gemini")
+    hook("PreCompress", "gemini", trigger="auto")
+    assert hook("BeforeAgent", "gemini", prompt="Go on.") == {}
+    assert FACT in context(hook("BeforeAgent", "gemini", prompt=QUESTION))
+    hook("PreCompress", "gemini", trigger="manual")
+    assert FACT in context(hook("BeforeAgent", "gemini", prompt="Go on."))

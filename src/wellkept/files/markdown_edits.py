@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from typing import Any
 
 from wellkept.core.decoding import decode
-from wellkept.core.errors import BadInput, Denied, NotFound
+from wellkept.core.errors import BadInput, Denied, NotFound, TooLarge
 from wellkept.core.kinds import Decision, MemoryScope, MemoryType, Status
 from wellkept.core.records import Memory
 from wellkept.core.results import Outcome
@@ -20,6 +20,7 @@ from wellkept.governance.access import Action, require
 
 LIKENESS = 0.5  # of their words, from which a typed entry is a new version of a missing one
 COMPARED_WORDS = 200
+MOST_IN_A_HURRY = 50  # typed entries, in a hook
 
 
 @dataclass
@@ -36,6 +37,8 @@ def read(engine: Engine, scope: Scope, folder: MarkdownFolder, edited: Mapping[s
     reader = _Reader(engine, scope, folder)
     texts = {name: _decoded(folder, name, content) for name, content in edited.items()}
     changes = {name: reader.compare(name, text) for name, text in texts.items() if "/" not in name}
+    if engine.pace.hurried and sum(len(typed) for typed, _ in changes.values()) > MOST_IN_A_HURRY:
+        raise TooLarge(f"Over {MOST_IN_A_HURRY} new entries wait in {folder.path}. Run `wellkept sync`.")
     # Removals come first, so that an entry moved to the other file is not taken for a repeat and then lost.
     for name, (_, removed) in changes.items():
         for memory in removed:

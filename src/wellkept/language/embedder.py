@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 import os
 import threading
 from collections.abc import Sequence
@@ -14,8 +13,6 @@ from wellkept.core.errors import Unavailable
 
 if TYPE_CHECKING:
     from wellkept.language.vectors import Embed
-
-log = logging.getLogger("wellkept")
 
 WEIGHT_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
 
@@ -69,8 +66,10 @@ class Embedder:
 
     def _warn_once(self, error: Unavailable) -> None:
         if not self._warned:
+            import logging
+
             self._warned = True
-            log.warning("%s Working on words alone for now.", error)
+            logging.getLogger("wellkept").warning("%s Working on words alone for now.", error)
 
     def _load(self) -> Embed:
         settings = self._settings

@@ -5,7 +5,6 @@ from datetime import datetime
 
 from wellkept.core.kinds import Freshness, MemoryScope, MemoryType
 from wellkept.core.records import Memory
-from wellkept.retrieval.weighing import freshness_label
 from wellkept.safety.fence import defuse, fence
 
 RULE = "═" * 46
@@ -35,6 +34,8 @@ def entry(memory: Memory, now: datetime) -> str:
     if memory.disputed:
         text += " (disputed: something said since contradicts this; ask the user if it matters)"
     if memory.freshness is Freshness.STALE:
+        from wellkept.retrieval.weighing import freshness_label
+
         text += f" ({freshness_label(memory, now)})"
     return as_entry(text)
 

@@ -12,7 +12,6 @@ from wellkept.language.terms import terms
 from wellkept.retrieval.block import fill
 from wellkept.retrieval.filters import Filters
 from wellkept.retrieval.usage import note_use
-from wellkept.retrieval.weighing import hidden
 
 SHORTEST_ENTRY = 25  # characters; sets how many candidates a budget could hold
 MOST_CANDIDATES = 1000
@@ -65,5 +64,13 @@ def _without_hidden(memories: list[Memory]) -> list[Memory]:
         each
         for each in memories
         if each.scope is not MemoryScope.PERSONAL
-        or not hidden(each, [other for other in in_project if words[each.id] & words[other.id]])
+        or not _is_hidden(each, [other for other in in_project if words[each.id] & words[other.id]])
     ]
+
+
+def _is_hidden(memory: Memory, rivals: list[Memory]) -> bool:
+    if not rivals:
+        return False
+    from wellkept.retrieval.weighing import hidden
+
+    return bool(hidden(memory, rivals))

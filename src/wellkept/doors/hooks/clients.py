@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 START, PROMPT, TOOL, REPLY, COMPACTED, END = "start", "prompt", "tool", "reply", "compacted", "end"
+MAYBE_COMPACTED = "maybe-compacted"
 
 
 class Client(NamedTuple):
@@ -52,6 +53,8 @@ def read_event(agent: str, payload: Mapping[str, Any]) -> Event | None:
     moment = CLIENTS[agent].moments.get(name)
     if moment is None or (agent != "cursor" and "cursor_version" in payload):  # Cursor also runs Claude Code's hooks
         return None
+    if name == "PreCompress" and payload.get("trigger") == "auto":  # Gemini CLI says this before every request
+        moment = MAYBE_COMPACTED
     roots = payload.get("workspace_roots")
     root = roots[0] if isinstance(roots, list) and roots and isinstance(roots[0], str) else ""
     session, folder = _string(payload, "conversation_id", "session_id"), root or _string(payload, "cwd")

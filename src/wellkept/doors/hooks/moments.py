@@ -5,7 +5,7 @@ from pathlib import Path
 
 from wellkept.core import limits
 from wellkept.core.config import Config
-from wellkept.core.errors import Unavailable, WellkeptError
+from wellkept.core.errors import BadInput, Unavailable, WellkeptError
 from wellkept.core.kinds import Change, Decision
 from wellkept.core.results import Outcome
 from wellkept.doors.hooks import clients
@@ -38,6 +38,7 @@ class Turn:
             clients.TOOL: self._tool,
             clients.REPLY: self._reply,
             clients.COMPACTED: self._compacted,
+            clients.MAYBE_COMPACTED: self._maybe_compacted,
             clients.END: self._end,
         }[self._event.moment]()
 
@@ -72,6 +73,10 @@ class Turn:
     def _compacted(self) -> None:
         self._state.set_seen(self._event.session, [AGAIN])
 
+    def _maybe_compacted(self) -> None:
+        """Nothing is sure to be in the session still, but the whole opening would be too much on every turn."""
+        self._state.set_seen(self._event.session, [AGAIN] if AGAIN in self._state.seen(self._event.session) else [])
+
     def _end(self) -> None:
         if self._event.session:
             self._state.end(self._event.session)
@@ -92,8 +97,11 @@ class Turn:
         return self._mem.observe(text, role=role, speaker=speaker, metadata={"agent": self._agent}).outcomes
 
     def _sync(self) -> None:
-        if isinstance(self._store, Path):
-            self.notices += self._mem.sync_markdown()["notes"]
+        try:
+            if isinstance(self._store, Path):
+                self.notices += self._mem.sync_markdown()["notes"]
+        except BadInput as error:  # only the user can mend their file
+            self.notices.append(str(error))
 
     def _inject(self, query: str | None, seen: list[str]) -> list[str]:
         budget = min(int(self._config.context.budget), self._client.most_context - len(self.context))

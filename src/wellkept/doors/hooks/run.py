@@ -61,6 +61,8 @@ class Hook:
         config = load_config(store if isinstance(store, Path) else None, options.get("config"))
         if is_excluded(folder, config.hooks.exclude):
             return
+        if event.moment == clients.PROMPT:
+            self._log_warnings()
         with connect(store, config=options.get("config"), pace=Pace(patience=PATIENCE, hurried=True)) as opened:
             mem = opened.scoped(
                 **{name: options[name] for name in ("tenant", "user") if name in options},
@@ -93,6 +95,16 @@ class Hook:
             HookState(resolve(self._options.get("store"))).log(line)
         except (OSError, WellkeptError):
             print(f"wellkept: {line}", file=sys.stderr, flush=True)
+
+    def _log_warnings(self) -> None:
+        """Such as that the model is missing. The quicker hooks load no model, and are spared the import."""
+        import logging
+
+        def divert(record: logging.LogRecord) -> bool:
+            self.log(WellkeptError(record.getMessage()))
+            return False
+
+        logging.getLogger("wellkept").addFilter(divert)
 
     def give_up(self) -> None:
         try:
