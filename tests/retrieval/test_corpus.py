@@ -33,7 +33,9 @@ def test_order_and_counts_do_not_depend_on_how_rows_arrive(messages, random):
     assert {corpus.ids[place]: count for place, count in zip(places, counts, strict=True)} == expected
 
 
-@given(st.lists(st.sampled_from(["the", "won't", "self", "user_id", "é", "猫", "Went", " ", ".", "-", "++"])).map("".join))
+@given(
+    st.lists(st.sampled_from(["the", "won't", "self", "user_id", "é", "猫", "Went", " ", ".", "-", "++"])).map("".join)
+)
 def test_a_word_has_the_same_terms_alone_as_in_its_text(text):
     assert {term for word in re.findall(r"\w+", text) for term in terms(word)} <= set(terms(text))
 

@@ -1,6 +1,6 @@
 """Arrays that grow."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -36,6 +36,11 @@ class Labels(Column):
 
     def code(self, label: str | None) -> int:
         return self.codes.setdefault(label, len(self.codes))
+
+    def add(self, labels: Sequence[str | None]) -> None:
+        for label in dict.fromkeys(labels):
+            self.code(label)
+        self.extend(list(map(self.codes.__getitem__, labels)))
 
     def among(self, labels: Iterable[str | None]) -> Mask:
         wanted = np.zeros(len(self.codes), dtype=bool)

@@ -85,7 +85,7 @@ class Corpus:
 
     def vectors_at(self, places: Places) -> Bytes | None:
         """`None` when no vectors are held here."""
-        return None if self._vectors is None else self._vectors.values[places]
+        return None if self._vectors is None else self._vectors.values.take(places, axis=0)
 
     def holders(self, codes: Sequence[int], usable: Mask) -> tuple[Places, Places]:
         """The usable records that hold any of the terms, in order, and how often each does."""
@@ -106,7 +106,7 @@ class Corpus:
     def saturation(self, places: Places, counts: Places, mean_length: float) -> Floats:
         """What BM25 makes of a term's count in a record of that length."""
         damping = K1 * (1 - B) + K1 * B / mean_length * self.lengths.values[places]
-        return (counts * (K1 + 1) / (counts + damping)).astype(np.float32)
+        return np.asarray(counts * (K1 + 1) / (counts + damping), dtype=np.float32)
 
     def bm25(self, codes: Iterable[int], usable: Mask) -> Floats:
         """From the counts of the usable records alone, so that a score tells nothing of any others."""
@@ -119,9 +119,8 @@ class Corpus:
 
     def threads(self) -> Threads:
         """Brought up to date on request, since only the history needs it."""
-        if (linked := len(self._threads)) < len(self):
-            at, ids = self.at.values, self.ids
-            self._threads.add(self.session.values[linked:].tolist(), lambda place: (at.item(place), ids[place]))
+        if len(self._threads) < len(self):
+            self._threads.add(self.session.values, self.at.values, self.ids)
         return self._threads
 
     def around(self, place: int, count: int, usable: Mask) -> tuple[list[str], list[str]]:
@@ -133,17 +132,15 @@ class Corpus:
         if not rows:
             return
         first = len(self)
-        self.ids += [row.id for row in rows]
-        self.places.update((row.id, place) for place, row in enumerate(rows, first))
-        self.at.extend([row.at for row in rows])
-        self.until.extend([row.until for row in rows])
-        self.traits.extend([row.traits for row in rows])
-        self.state.extend([self.state.code(row.state) for row in rows])
-        self.session.extend([self.session.code(row.session) for row in rows])
-        self.speaker.extend([self.speaker.code(row.speaker) for row in rows])
-        lengths = [len(row.terms) // 4 for row in rows]
-        self.lengths.extend(lengths)
-        codes = np.frombuffer(b"".join(row.terms for row in rows), dtype="<u4")
+        ids, states, at, until, sessions, speakers, terms, traits, _ = zip(*rows, strict=True)
+        self.ids += ids
+        self.places.update(zip(ids, range(first, len(self)), strict=True))
+        lengths = np.fromiter(map(len, terms), dtype=np.int32) // 4
+        for column, values in ((self.at, at), (self.until, until), (self.traits, traits), (self.lengths, lengths)):
+            column.extend(values)
+        for labels, names in ((self.state, states), (self.session, sessions), (self.speaker, speakers)):
+            labels.add(names)
+        codes = np.frombuffer(b"".join(terms), dtype="<u4")
         self.postings.add(codes, np.repeat(np.arange(first, len(self)), lengths))
         if self._vectors is not None:
             self._vectors.extend(np.zeros((len(rows), self._vectors.values.shape[1]), dtype=np.int8))

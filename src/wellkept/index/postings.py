@@ -45,11 +45,11 @@ class Postings:
     def find(self, codes: NDArray[np.uint32]) -> tuple[Places, Places]:
         """For each occurrence of the terms, its place and which term it is. A record's come in the terms' order."""
         lowest = codes.astype(np.uint64) << _PLACE_BITS
-        found, which = [], []
-        for run in (self._settled, self._recent):
+        found, which = [self._recent[:0]], [np.zeros(0, dtype=np.intp)]
+        for run in filter(len, (self._settled, self._recent)):
             starts, ends = run.searchsorted(lowest), run.searchsorted(lowest | _PLACE_MASK)
             terms = np.repeat(np.arange(len(codes)), ends - starts)
-            found.append(run[np.arange(len(terms)) + (ends - np.cumsum(ends - starts))[terms]])
+            found.append(run.take(np.arange(len(terms)) + (ends - (ends - starts).cumsum()).take(terms)))
             which.append(terms)
         return (np.concatenate(found) & _PLACE_MASK).astype(np.intp), np.concatenate(which)
 

@@ -1,9 +1,10 @@
 """The order of the messages in each session: by time, then by id."""
 
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wellkept.index.columns import Column, Mask, Places
 
@@ -21,29 +22,19 @@ class Threads:
     def __len__(self) -> int:
         return len(self.before.values)
 
-    def add(self, sessions: list[int], key: Key) -> None:
-        """Take in the next places, given their sessions. Only what follows a newcomer is linked again."""
-        arrivals: dict[int, list[int]] = {}
-        for place, session in enumerate(sessions, len(self)):
-            arrivals.setdefault(session, []).append(place)
-        self.before.extend(np.full(len(sessions), NONE))
-        self.after.extend(np.full(len(sessions), NONE))
-        earlier: list[int] = []
-        later: list[int] = []
-        for session, places in arrivals.items():
-            order = self._sessions.setdefault(session, [])
-            places.sort(key=key)
-            start = bisect_right(order, key(places[0]), key=key)
-            if len(places) == 1 or start == len(order):
-                order[start:start] = places
-                changed = order[max(start - 1, 0) : start + len(places) + 1]
-            else:
-                order[start:] = sorted(order[start:] + places, key=key)
-                changed = order[max(start - 1, 0) :]
-            earlier += changed[:-1]
-            later += changed[1:]
-        self.after.values[earlier] = later
-        self.before.values[later] = earlier
+    def add(self, sessions: NDArray[np.int32], at: NDArray[np.int64], ids: Sequence[str]) -> None:
+        """Take in the places that are not linked yet. Each argument has an entry for every place."""
+        new = np.array(sorted(range(len(self), len(ids)), key=ids.__getitem__))
+        new = new[np.lexsort((at[new], sessions[new]))]
+        self.before.extend(np.full(len(new), NONE))
+        self.after.extend(np.full(len(new), NONE))
+        for places in np.split(new, np.flatnonzero(np.diff(sessions[new])) + 1):
+            order = self._sessions.setdefault(int(sessions[places[0]]), [])
+            changed = _merge(order, places.tolist(), lambda place: (at.item(place), ids[place])) if order else places
+            if not order:
+                order += places.tolist()
+            self.after.values[changed[:-1]] = changed[1:]
+            self.before.values[changed[1:]] = changed[:-1]
 
     def windows(self, places: Places, reach: int, usable: Mask) -> Places:
         """A row for each offset from -reach to reach, a column for each place; `NONE` where nothing usable is."""
@@ -62,3 +53,10 @@ class Threads:
             if usable[place]:
                 found.append(place)
         return found
+
+
+def _merge(order: list[int], places: list[int], key: Key) -> Places:
+    """Put sorted places into a session's order, and return the stretch of it that changed."""
+    start, end = bisect_right(order, key(places[0]), key=key), bisect_right(order, key(places[-1]), key=key)
+    order[start:end] = sorted(order[start:end] + places, key=key)
+    return np.array(order[max(start - 1, 0) : end + len(places) + 1])

@@ -15,6 +15,7 @@ def word_set(words: str) -> frozenset[str]:
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # Thai, Japanese, Chinese, Korean
 _ASCII_WORD = re.compile(r"\w+(?:[-./:@]\w+)*(?:(?:\+\+|#)(?!\w))?", re.ASCII)
 _PART = re.compile(r"[^\W_]+")
+_LETTER_A = re.compile(r"A\b(?<=\w[ _-]A)")  # the name in "Client A", which folding would make an article
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _STOP = word_set(
     "a an and are as at be been by did do does for from had has have he her him his how i in is it its me my of on "
@@ -26,14 +27,14 @@ _IRREGULAR = {
     for forms in word_set(
         "go/went/gone/goes get/got/gotten make/made take/took/taken give/gave/given see/saw/seen come/came meet/met "
         "buy/bought bring/brought think/thought teach/taught catch/caught fight/fought find/found feel/felt keep/kept "
-        "lose/lost win/won run/ran write/wrote/written eat/ate/eaten drink/drank/drunk drive/drove/driven sing/sang/sung "
+        "lose/lost win/won run/ran write/wrote/written eat/ate/eaten drink/drank/drunk drive/drove/driven "
         "ride/rode/ridden fly/flew/flown grow/grew/grown know/knew/known draw/drew/drawn throw/threw/thrown say/said "
-        "tell/told sell/sold send/sent spend/spent build/built begin/began/begun break/broke/broken choose/chose/chosen "
+        "tell/told sell/sold send/sent spend/spent build/built begin/began/begun break/broke/broken "
         "speak/spoke/spoken wear/wore/worn swim/swam hold/held hear/heard pay/paid sleep/slept sit/sat stand/stood "
         "become/became forget/forgot/forgotten fall/fell/fallen learn/learnt shoot/shot steal/stole/stolen wake/woke "
         "child/children person/people woman/women man/men foot/feet tooth/teeth wife/wives color/colour/colours "
         "favorite/favourite/favourites/fave/fav license/licence center/centre theater/theatre allergy/allergic "
-        "shelf/shelves knife/knives half/halves mouse/mice index/indices"
+        "shelf/shelves knife/knives half/halves mouse/mice index/indices sing/sang/sung choose/chose/chosen"
     )
     for form in forms.split("/")[1:]
 }
@@ -105,7 +106,7 @@ def words(text: str) -> list[str]:
             found.append(word)
             if not word.isalnum():
                 found += _parts(word)
-    return found
+    return found + _LETTER_A.findall(text)
 
 
 def _parts(compound: str) -> list[str]:

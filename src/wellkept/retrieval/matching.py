@@ -16,8 +16,8 @@ from wellkept.retrieval.topics import topics
 from wellkept.retrieval.wording import Word, corrections, look_up, telling_words
 
 DAY = 86_400_000_000  # microseconds
-SEEDS = 100  # messages that are looked at closely, with their neighbours
-SAMPLE = 256  # messages that stand for the scope's usual talk
+SEEDS = 90  # messages that are looked at closely, with their neighbours
+SAMPLE = 128  # messages that stand for the scope's usual talk
 CENTRING = 0.5
 RELATED_WORD = 0.6  # of the word itself
 _ENDINGS = ("i", "e", "er", "or", "ist", "ship", "al", "ion", "at", "hood")

@@ -9,7 +9,7 @@ from wellkept.retrieval.topics import topics
 from wellkept.retrieval.wording import is_light
 
 SHORT = 320  # characters; a request up to this long is read whole
-MOST_PASSAGES = 6
+MOST_PASSAGES = 4
 _WORD = re.compile(r"\w{2,40}")
 
 
@@ -19,7 +19,7 @@ def passages(corpus: Corpus, prompt: str, usable: Mask) -> list[str]:
         return [prompt]
     pieces = list(dict.fromkeys(piece for sentence in sentences(prompt) for piece in _cut(sentence)))
     if len(pieces) <= MOST_PASSAGES:
-        return [*pieces, prompt[: 4 * SHORT]] if len(pieces) > 1 else pieces
+        return pieces
     pointers = _pointers(corpus, set(_WORD.findall(prompt.lower())), usable)
     held = [pointers.keys() & _WORD.findall(piece.lower()) for piece in pieces]
     spread = dict.fromkeys(pointers, 0)
@@ -44,7 +44,7 @@ def _pointers(corpus: Corpus, words: set[str], usable: Mask) -> dict[str, float]
     present, total = set(codes.values()), int(usable.sum())
     leads = [([code], [code], 1.0) for code in corpus.postings.known(list(present))]
     leads += [([code], topics().kinds[code], 0.7) for code in present.intersection(topics().kinds)]
-    leads += [(list(asking), area.answers, 0.5) for area in topics().areas if (asking := area.asks & present)]
+    leads += [(list(asks), area.answers, 0.5) for area in topics().areas if (asks := area.asks & present)]
     weights: dict[int, float] = {}
     for asking, answers, strength in leads:
         if holders := len(corpus.holders(answers, usable)[0]):

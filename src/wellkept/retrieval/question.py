@@ -12,6 +12,7 @@ from wellkept.language.terms import Trait, fold
 from wellkept.retrieval.wording import is_light
 
 READ = 2000  # characters in which speakers and dates are looked for, and which are embedded
+SEARCHED = 50_000  # characters whose words are looked for
 YEARS_BACK = 10  # that a date without a year may mean
 _WORD = re.compile(r"([^\W\d_]+)(?:['’]s\b)?")
 _WHEN = re.compile(r"^\W*when\b|\b(?:what|which) (?:day|date|month|year|week)\b|how long ago", re.IGNORECASE)
@@ -44,7 +45,7 @@ def read_question(corpus: Corpus, query: str, now: datetime, usable: Mask) -> Qu
         topic = as_said = head
     lower = head.lower()
     return Question(
-        " ".join(topic.split()) + query[READ:],
+        " ".join(topic.split()) + query[READ:SEARCHED],
         as_said,
         list(dict.fromkeys(code for codes in named.values() for code in codes)),
         [(to_micros(first), to_micros(last)) for first, last in _spans(head, now)],

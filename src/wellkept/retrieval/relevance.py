@@ -33,6 +33,7 @@ ENOUGH_WORDS = 4  # a longer request is not held against a memory
 FLOOR = 0.4
 LOOKUP_FLOOR = 0.5  # a question of fact needs its answer, not its neighbourhood
 SENSITIVE_MARGIN = 0.05
+MATERIAL_MARGIN = 0.2  # for a passage of a long prompt that reads as pasted material, not as a request
 NEAR_BEST = 0.72
 WITHOUT_MEANING = 0.85  # times the share of words, in place of a cosine
 MOST_ASSOCIATED = 12  # words of a request
@@ -45,6 +46,12 @@ _ADVICE = re.compile(
 )
 _LOOKUP = re.compile(
     r"\W*(?:what|whats|which|who|when|where|how (?:much|many|old|long|tall)|do i|am i|tell me|remind me)\b",
+    re.IGNORECASE,
+)
+_ADDRESSED = re.compile(
+    r"\?|\b(?:i|me|my|we|our|please)\b|^\W*(?:(?:also|then|now|and|finally),? )?(?:add|book|build|check|commit|create|"
+    r"deploy|draft|find|fix|give|install|make|order|pick|plan|prepare|push|recommend|run|schedule|send|set|suggest|"
+    r"update|use|write)\b|[^\0-\u2100]",
     re.IGNORECASE,
 )
 _OWN = re.compile(r"\b(?:is|are|was|s|me) my\b", re.IGNORECASE)
@@ -93,6 +100,8 @@ def relevant(
     for (text, words), vector in zip(readings, vectors, strict=True):
         meaning, understood = _meaning(corpus, text, vector, english_only=embedder.is_default)
         evidence = _weigh(corpus, text, words, meaning, understood, usable)
+        if len(texts) > 1 and not _ADDRESSED.search(text):
+            evidence.floor += MATERIAL_MARGIN
         nominees = best(evidence.scores, evidence.eligible, limit + SPARE)
         memories = load([corpus.ids[place] for place in nominees]) if len(nominees) else {}
         context = text if len(texts) == 1 else _with_names(text, texts)
@@ -151,7 +160,7 @@ def _weigh(corpus: Corpus, text: str, words: list[Word], meaning: Floats, unders
         if word.is_identifier and not re.fullmatch(r"[a-z]+(?:-[a-z]+)+", word.text):
             scores[word.places] += IDENTIFIER / len(word.places) ** 0.5 if len(word.places) else 0
     if lookup:
-        scores += NAME_ALONE * _name_alone(corpus, text, related)
+        scores += NAME_ALONE * _name_alone(corpus, text, words, related)
     floor = LOOKUP_FLOOR if lookup else FLOOR
     scores = np.where(complete, np.maximum(scores, floor + SENSITIVE_MARGIN), scores)
     eligible = usable & (scores >= floor)
@@ -183,14 +192,15 @@ def _share(words: list[Word], related: dict[str, Mask], usable: Mask) -> tuple[F
     if len(words) > 1 and all(is_light(word.text) for word in words):
         whole *= 2
     share = held / np.maximum(held, min(whole, ENOUGH_WORDS) or 1)
-    return share, count == max(len(words), 1)
+    return share.astype(np.float32), count == max(len(words), 1)
 
 
-def _name_alone(corpus: Corpus, question: str, related: dict[str, Mask]) -> Mask:
+def _name_alone(corpus: Corpus, question: str, words: list[Word], related: dict[str, Mask]) -> Mask:
     names = _capitalised(question)
-    named = [holders for word, holders in related.items() if word in names]
-    asked = [holders for word, holders in related.items() if word not in names]
-    if not named or not asked:
+    named = [holders for word, holders in related.items() if word.lower() in names]
+    others = [word for word in words if word.text.lower() not in names] if named else []
+    asked = [related[word.text] | (association(corpus, word.code) > 0.4) for word in others]
+    if not asked:
         return ~corpus.mask_of_all()
     alone: Mask = np.logical_or.reduce(named) & ~np.logical_or.reduce(asked)
     return alone

@@ -3,12 +3,13 @@
 from typing import Any
 
 import numpy as np
+import simsimd
 from numpy.typing import NDArray
 
 from wellkept.index.corpus import Corpus, Mask, Places, rarity
 from wellkept.index.threads import NONE
 from wellkept.language.terms import Trait
-from wellkept.language.vectors import Floats
+from wellkept.language.vectors import Floats, cosines, pack
 from wellkept.retrieval.matching import RELATED_WORD, Matches, unit_rows
 from wellkept.retrieval.question import Question
 
@@ -16,6 +17,8 @@ Signals = dict[str, NDArray[Any]]
 REACH = 4  # messages on either side
 _DISTANCE = np.abs(np.arange(-REACH, REACH + 1))[:, None]
 _FADING = (0.8 ** np.maximum(_DISTANCE - 1, 0)).astype(np.float32)
+_FORMS = ("ends_asking", "asks", "first_person", "time", "past", "number", "name", "title", "liking", "cause")
+_FORM_BITS = np.array([[Trait[name.upper()].value] for name in _FORMS], dtype=np.int32)
 _BEFORE, _AFTER, _NEAR = slice(0, REACH), slice(REACH + 1, None), slice(REACH - 2, REACH + 3)
 
 
@@ -39,12 +42,11 @@ def _words(corpus: Corpus, matches: Matches, windows: Places, usable: Mask) -> S
     """How much of the question's words, by rarity, the message holds, or its surroundings, or its session."""
     places, present = windows[REACH], windows != NONE
     sessions, count = corpus.session.values, len(corpus.session.codes)
-    in_use = np.zeros(count, dtype=bool)
-    in_use[sessions[usable]] = True
+    in_use = int(np.count_nonzero(np.bincount(sessions[usable])))
     kindred, associated, near, wide, first, session = np.zeros((6, len(places)), dtype=np.float32)
     asked = whole = session_whole = 1e-9
     for word, weight, related, holds in matches.terms:
-        held = holds[windows] * present
+        held = holds.take(windows) * present
         loosely = np.abs(held[_NEAR])
         kindred += weight * loosely[2] * (loosely[2] < 1)
         associated += weight * loosely.max(axis=0)
@@ -57,7 +59,7 @@ def _words(corpus: Corpus, matches: Matches, windows: Places, usable: Mask) -> S
         first += weight * held[REACH] * (1 - held[_BEFORE].max(axis=0))
         in_session = np.zeros(count, dtype=np.float32)
         in_session[sessions[related]], in_session[sessions[word.places]] = RELATED_WORD, 1
-        session_weight = rarity(int(np.count_nonzero(in_session)), int(np.count_nonzero(in_use)))
+        session_weight = rarity(int(np.count_nonzero(in_session)), in_use)
         session += session_weight * in_session[sessions[places]]
         whole += weight
         session_whole += session_weight
@@ -85,13 +87,13 @@ def _meaning(corpus: Corpus, matches: Matches, rough: Floats, windows: Places) -
     vectors, previous = corpus.vectors_at(places), corpus.vectors_at(windows[REACH - 1])
     if vectors is None or previous is None or matches.usual is None:
         return found | dict.fromkeys(("typical", "like_the_best", "echoes"), np.zeros(len(places)))
-    unit = unit_rows(vectors)
-    leaders = np.argsort(-rough[places])[:5]
+    leaders = unit_rows(vectors[np.argsort(-rough[places])[:5]]).mean(axis=0)
+    usual, best = pack(np.array([matches.usual, leaders - matches.usual]))
+    echoes = 1 - np.asarray(simsimd.cosine(vectors, previous, out_dtype="float32"))
     return found | {
-        "typical": unit @ matches.usual,
-        "like_the_best": unit @ (unit[leaders].mean(axis=0) - matches.usual),
-        "echoes": np.einsum("ij,ij->i", unit - matches.usual, unit_rows(previous) - matches.usual)
-        * (windows[REACH - 1] != NONE),
+        "typical": cosines(vectors, usual),
+        "like_the_best": cosines(vectors, best),
+        "echoes": echoes * (windows[REACH - 1] != NONE),
     }
 
 
@@ -102,7 +104,7 @@ def _neighbours(corpus: Corpus, matches: Matches, windows: Places) -> Signals:
     same = (speakers == speakers[REACH]) & (roles == roles[REACH])
     asks = corpus.traits.values[windows] & Trait.ASKS.value > 0
     meaning = np.maximum(matches.meaning[windows], 0) * present
-    found = {}
+    found: Signals = {}
     for name, values in (("words", matches.words[windows] * present), ("meaning", meaning / max(meaning.max(), 0.2))):
         faded = values * _FADING
         found |= {
@@ -137,7 +139,6 @@ def _form(corpus: Corpus, windows: Places) -> Signals:
         "length": lengths[REACH],
         "opens_session": (windows[_BEFORE] == NONE).mean(axis=0),
         "closes_session": (windows[_AFTER] == NONE).mean(axis=0),
-        "length_before": lengths[REACH - 1],
         "length_after": lengths[REACH + 1],
-        **{trait.name.lower(): traits & trait.value > 0 for trait in Trait if trait is not Trait.OTHER_SCRIPT},
+        **dict(zip(_FORMS, traits & _FORM_BITS > 0, strict=True)),
     }

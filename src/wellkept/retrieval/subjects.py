@@ -14,7 +14,8 @@ _LABELS = (
     "product|app|partner|company|patient|student|user|ticket|order|invoice|error|phase|sprint|office|branch|node|host"
 )
 _LABELLED = re.compile(
-    rf"\b(?P<label>(?i:{_LABELS}))[ _-]#?(?P<name>(?!I\b)[A-Z0-9][\w-]*|[b-hj-z]\b|a\b(?! \w)|(?<=[_-])a\b|[a-z]+(?=['’]s ))"
+    rf"\b(?P<label>(?i:{_LABELS}))[ _-]#?"
+    r"(?P<name>(?!I\b)[A-Z0-9][\w-]*|[b-hj-z]\b|a\b(?! \w)|(?<=[_-])a\b|[a-z]+(?=['’]s ))"
 )
 _NAME = r"[A-ZÀ-ÖØ-Þ][\w&-]+(?: [A-ZÀ-ÖØ-Þ][\w&-]+){0,2}"
 _PARTY = re.compile(

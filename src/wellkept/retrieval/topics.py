@@ -35,7 +35,9 @@ def topics() -> Topics:
         about, asks, limits = (_codes(area.get(part, "")) for part in ("about", "asks", "limits"))
         areas.append(Area(name, frozenset(about + asks), about + limits, limits))
     every = [kinds, *kinds.values(), *(area.asks for area in areas), *(area.answers for area in areas)]
-    return Topics(kinds, areas, frozenset(_codes(table["ambiguous"])), frozenset(code for codes in every for code in codes))
+    return Topics(
+        kinds, areas, frozenset(_codes(table["ambiguous"])), frozenset(code for codes in every for code in codes)
+    )
 
 
 def _codes(words: str) -> list[int]:
