@@ -1,6 +1,6 @@
 """Memories as Markdown files, within their budgets."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from wellkept.core.kinds import TEMPORARY, Kind, MemoryType, Sensitivity, Status
 from wellkept.core.lifetime import in_force
@@ -13,10 +13,12 @@ from wellkept.formats.memory_markdown import SEPARATOR, Entry, render, size
 from wellkept.retrieval import block
 from wellkept.storage.store import Transaction
 
+SHORTEST_ENTRY = 10  # characters, with its separator
+
 
 def write(engine: Engine, tx: Transaction, folder: MarkdownFolder, left: Mapping[str, Sequence[str]]) -> None:
     """`left` is what was typed into each file and could not be taken in. It stays there, scrubbed."""
-    memories = _showable(engine, tx, folder)
+    memories = _showable(engine, _contenders(engine, tx, folder))
     for name, candidates in _by_file(memories).items():
         chosen = _within(candidates, _budget(engine, folder, name))
         entries = [_entry(engine, each) for each in chosen]
@@ -51,16 +53,24 @@ def header(engine: Engine, folder: MarkdownFolder, name: str, used: int) -> str:
 
 def _overflow(engine: Engine, scope: Scope, folder: MarkdownFolder) -> dict[str, int]:
     with engine.store.reading(scope.tenant) as tx:
-        files = _by_file(_showable(engine, tx, folder))
+        files = _by_file(_showable(engine, tx.memories.page(folder.spaces, [Status.CURRENT])))
     left = {name: len(each) - len(_within(each, _budget(engine, folder, name))) for name, each in files.items()}
     return {name: count for name, count in left.items() if count}
 
 
-def _showable(engine: Engine, tx: Transaction, folder: MarkdownFolder) -> list[Memory]:
+def _contenders(engine: Engine, tx: Transaction, folder: MarkdownFolder) -> Iterable[Memory]:
+    """More than the files can hold, but not all of a large store: the write lock is held meanwhile."""
+    typed = tx.memories.current_of_types(folder.spaces, [MemoryType.PREFERENCE, MemoryType.SKILL, *TEMPORARY])
+    most = len(typed) + _budget(engine, folder, MEMORY_FILE) // SHORTEST_ENTRY + 1
+    leading = tx.memories.leading(folder.spaces, engine.now(), most)
+    return {each.id: each for each in (*typed, *tx.memories.pinned(folder.spaces), *leading)}.values()
+
+
+def _showable(engine: Engine, memories: Iterable[Memory]) -> list[Memory]:
     now = engine.now()
     return [
         each
-        for each in tx.memories.page(folder.spaces, [Status.CURRENT])
+        for each in memories
         if in_force(each, now) and each.type not in TEMPORARY and each.sensitivity is Sensitivity.NORMAL
     ]
 
