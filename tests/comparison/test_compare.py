@@ -104,3 +104,9 @@ sentences = st.lists(st.sampled_from(WORDS) | st.text(max_size=4), max_size=12).
 def test_any_text_can_be_compared(earlier, later):
     assert compare(earlier, later).reason
     assert compare(later, later).relation is Relation.SAME
+
+
+@pytest.mark.parametrize("lead_in", ["Quick update: ", "Small change - ", "Heads up, now ", "Big news! "])
+def test_a_lead_in_is_not_taken_for_the_subject(lead_in):
+    later = f"{lead_in}Harbor Labs requires all reports in DOCX."
+    assert compare("Harbor Labs requires all reports in PDF.", later).relation == "replaces"

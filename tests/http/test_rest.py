@@ -79,7 +79,8 @@ def test_lists_come_in_pages(ana):
     for path in ("/v1/memories?status=pending&", "/v1/review?", "/v1/events?"):
         first = ana.get(f"{path}limit=2").json()
         second = ana.get(f"{path}limit=2&after={first['next']}").json()
-        assert (len(first["items"]), len(second["items"]), second["next"]) == (2, 1, None)
+        assert (len(first["items"]), second["next"]) == (2, None)
+        assert first["items"] + second["items"] == ana.get(path).json()["items"]
 
 
 BODIES = {
@@ -110,7 +111,7 @@ def test_every_route_with_no_token_a_readers_another_users_and_another_tenants(s
     schema = ana.get("/openapi.json").json()
     strangers = [server.client("ben", tenant), server.client("ana", f"{tenant}-other", role="admin")]
     reader, walked = server.client("ana", tenant, role="reader"), 0
-    reading = {call.path for call in CALLS if not call.writes} | {"/v1/catch-up"}
+    reading = {call.path for call in CALLS if not call.writes} | {"/v1/catch-up", "/v1/markdown/sync"}
     for path, operations in schema["paths"].items():
         for method, operation in operations.items() if path not in ("/healthz", "/readyz") else ():
             url = path.format(id=file.id if "files" in path else memory.id, name="ocelot", companyId=tenant)
@@ -247,9 +248,9 @@ def test_mcp_over_http_acts_as_the_token(server, tenant):
     from mcp.client.streamable_http import streamable_http_client
 
     async def call(user, tool, **arguments):
-        async with httpx2.AsyncClient(headers={"Authorization": f"Bearer {server.token(user, tenant)}"}) as http:
-            async with Client(streamable_http_client(f"{server.url}/mcp", http_client=http)) as client:
-                return str((await client.call_tool(tool, arguments)).content)
+        http = httpx2.AsyncClient(headers={"Authorization": f"Bearer {server.token(user, tenant)}"})
+        async with http, Client(streamable_http_client(f"{server.url}/mcp", http_client=http)) as client:
+            return str((await client.call_tool(tool, arguments)).content)
 
     async def both():
         await call("ana", "remember", **FACT)

@@ -76,4 +76,5 @@ CALLS = (
     Call("metrics", "GET", "/metrics"),
     Call("doctor", "GET", "/doctor"),
     *(Call(name, "POST", f"/{name.replace('_', '-')}") for name in ("sweep", "rebuild", "rescrub", "catch_up")),
+    Call("sync_markdown", "POST", "/markdown/sync"),
 )

@@ -1,5 +1,6 @@
 """A statement as claims: whom each is about, what it says of them, and how it is put."""
 
+import re
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
@@ -38,6 +39,14 @@ class Reading(NamedTuple):
     marks: frozenset[str]
 
 
+_LEAD_IN = re.compile(
+    r"(?:(?:just|a|an|one|quick|small|minor|big|major|slight|important|some|good|bad|status|late|last-minute) ){0,3}"
+    r"(?:(?P<news>updates?|change(?: of plans?)?|correction|news|amendment|edit|revision)"
+    r"|heads[ -]up|note|notice|reminder|fyi|psa|more thing|thanks|thank you)(?: ?[:,!]| [-–—]) ",
+    re.IGNORECASE,
+)
+
+
 def read(text: str) -> Reading:
     return _read(text) if len(text) <= LONGEST else Reading(_plain(text), (), frozenset(), frozenset())
 
@@ -49,13 +58,21 @@ def forget_parses() -> None:
 
 @lru_cache(maxsize=4096)
 def _read(text: str) -> Reading:
-    parts = clauses(tokens(text))
+    parts = clauses(tokens(_without_lead_in(text)))
     marks = frozenset(mark for part in parts for mark in part.marks)
     claims = [claim for part in parts if (claim := _claim(part, marks)).stems or claim.retired]
     if len(claims) > MOST_CLAIMS or not _is_latin(text):
         claims = []
     keys = frozenset(key for claim in claims for key in (*claim.stems, *claim.kinds, *claim.retired))
     return Reading(_plain(text), tuple(claims), keys - {"proper"}, marks)
+
+
+def _without_lead_in(text: str) -> str:
+    """ "Quick update: …" says only that something has changed, and "Heads up, …" says nothing."""
+    lead_in = _LEAD_IN.match(text)
+    if lead_in is None:
+        return text
+    return ("Actually, " if lead_in["news"] else "") + text[lead_in.end() :]
 
 
 def _plain(text: str) -> str:

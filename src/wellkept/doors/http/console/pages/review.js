@@ -2,6 +2,8 @@ import { get, post } from "../api.js";
 import { button, day, empty, h, page, paged, refresh, toast } from "../dom.js";
 import { marks } from "./parts.js";
 
+const ORDER = ["conflicted", "pending", "current"];
+
 const settle = (memory, verdict, done) => async () => {
   await post(`/memories/${memory.id}/${verdict}`);
   toast(done);
@@ -45,6 +47,7 @@ async function load(after) {
     const others = await Promise.all(memory.conflicts_with.map((id) => get(`/memories/${id}`).catch(() => null)));
     memory.standing = others.filter(Boolean);
   }
+  waiting.items.sort((one, other) => ORDER.indexOf(one.status) - ORDER.indexOf(other.status));
   return waiting;
 }
 

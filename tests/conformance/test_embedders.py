@@ -1,0 +1,47 @@
+"""Changing the embedder. The endpoint is a stand-in on loopback for a hosted model."""
+
+import made_up
+import pytest
+from mock_endpoint import Endpoint
+
+import wellkept
+from wellkept.core.config import EmbedderSettings
+from wellkept.language.embedder import _on_disk
+
+
+def by_letters(request):
+    vectors = [[text.lower().count(letter) for letter in "abcdefghijklmnop"] for text in request["input"]]
+    return {"data": [{"index": place, "embedding": vector} for place, vector in enumerate(vectors)][::-1]}
+
+
+def waiting(mem):
+    return next(each.detail for each in mem.doctor() if each.place == "vectors")
+
+
+def test_another_embedder_re_embeds_can_be_interrupted_and_never_mixes(store, configured, monkeypatch):
+    monkeypatch.setattr("wellkept.retrieval.backlog.BATCH", 2)
+    monkeypatch.setenv("EMBEDDING_KEY", "dummy")
+    first, secret = store.open(), made_up.token()
+    first.observe_many({"text": f"The kiln reached stage {n}.", "role": "tool"} for n in range(5))
+    with Endpoint(by_letters) as endpoint:
+        settings = f"[embedder]\nmodel = 'letters'\nurl = '{endpoint.url}'\napi_key_env = 'EMBEDDING_KEY'"
+        second = store.open(config=configured(settings))
+
+        def interrupt(done, total):
+            raise KeyboardInterrupt
+
+        with pytest.raises(KeyboardInterrupt):
+            second.catch_up(progress=interrupt)
+        assert waiting(second).startswith("3 records")
+        assert len(second.search(f"kiln {secret}")) == 5
+        assert waiting(second) == "every record has one" and waiting(first).startswith("5 records")
+        assert endpoint.headers["Authorization"] == "Bearer dummy" and secret not in str(endpoint.requests)
+    assert len(second.search("kiln")) == len(first.search("kiln")) == 5
+
+
+def test_a_model_can_come_from_a_folder(folder, configured):
+    weights, tokenizer = _on_disk(EmbedderSettings())
+    config = configured(f"[embedder]\nmodel = {str(tokenizer.parent)!r}\nfile = 'onnx/{weights.name}'")
+    with wellkept.open(folder.location, config=config) as mem:
+        mem.observe("My dog is a beagle.")
+        assert mem.search("puppy") and waiting(mem) == "every record has one"
