@@ -1,6 +1,5 @@
 """Commands for coding agents, and for the files and reports that go with them."""
 
-import logging
 import os
 import sys
 from importlib.util import find_spec
@@ -17,7 +16,6 @@ from wellkept.doors.cli import display
 from wellkept.doors.cli.command import DryRun, Run, Yes, agreed, command, text_or_input
 from wellkept.doors.hooks.clients import ALIASES, CLIENTS
 from wellkept.doors.hooks.state import HookState
-from wellkept.handle import Handle
 from wellkept.storage.store import resolve
 
 app, GROUP = typer.Typer(), "Agents"
@@ -32,6 +30,16 @@ def _folder(run: Run) -> Path | None:
 
 def _config(run: Run) -> Config:
     return load_config(_folder(run), run.config)
+
+
+def _update_files(run: Run) -> None:
+    """In passing, so a fault here does not fail the command."""
+    try:
+        notes = run.mem.sync_markdown()["notes"] if _folder(run) else []
+    except (WellkeptError, OSError) as error:
+        notes = [f"The Markdown files were not updated. {error}"]
+    for note in notes:
+        display.tell(note)
 
 
 @command(app, GROUP)
@@ -89,7 +97,8 @@ def _prepare(run: Run) -> None:
     from wellkept.language.embedder import Embedder
 
     if _folder(run):
-        run.mem.sync_markdown()
+        run.mem.current_project()  # fails here, not in every hook, if the store or the identity cannot be used
+    _update_files(run)
     display.tell("Loading the embedding model, and downloading it if this is the first time.")
     Embedder(_config(run).embedder).model()
 
@@ -108,18 +117,12 @@ def mcp(run: Run) -> None:
     with needing_extra("mcp"):
         from wellkept.doors.mcp.server import build_server
 
-    mem, folder = run.mem, os.environ.get("CLAUDE_PROJECT_DIR")
-    if folder and run.project is None:
-        mem = mem.scoped(project=Path(folder))
+    if (folder := os.environ.get("CLAUDE_PROJECT_DIR")) and run.project is None:
+        run.mem = run.mem.scoped(project=Path(folder))
 
-    def after_write(mem: Handle) -> None:
-        try:
-            if _folder(run):
-                mem.sync_markdown()
-        except (WellkeptError, OSError) as error:  # the write itself has succeeded
-            logging.getLogger("wellkept").warning("The Markdown files were not updated: %s", error)
-
-    build_server(lambda ctx: mem, budgets=_config(run).context, after_write=after_write).run()
+    mem = run.mem
+    server = build_server(lambda ctx: mem, budgets=_config(run).context, after_write=lambda _: _update_files(run))
+    server.run()
 
 
 @command(app, GROUP)
@@ -165,8 +168,7 @@ def interview(run: Run) -> None:
         if line.strip():
             outcomes.append(outcome := answer(run.mem, question, line.strip(), standing))
             display.tell("Kept." if outcome.decision == "accept" else outcome.reason)
-    if _folder(run):
-        run.mem.sync_markdown()
+    _update_files(run)
     kept = sum(each.decision == "accept" for each in outcomes)
     run.show(outcomes, lambda _: display.say(f"{display.counted(kept, 'answer')} kept."))
 
@@ -208,5 +210,4 @@ def save(
 ) -> None:
     """Keep a procedure, or a new version of one."""
     run.show(run.mem.save_skill(name, description, text_or_input(steps), scope=scope), display.outcome)
-    if _folder(run):
-        run.mem.sync_markdown()
+    _update_files(run)
