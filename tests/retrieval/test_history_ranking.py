@@ -3,13 +3,6 @@ import pytest
 SMALL_TALK = ["Morning!", "How is it going?", "Not bad, and you?", "Busy week here.", "Same, talk later."]
 
 
-@pytest.fixture(params=["model", "words alone"])
-def either(request, folder, clock, configured):
-    if request.param == "model":
-        return folder.open(clock=clock)
-    return folder.open(clock=clock, config=configured('[embedder]\nmodel = "none"\n'))
-
-
 def say(mem, *texts, **fields):
     mem.observe_many([{"text": text, **fields} for text in texts])
 

@@ -14,13 +14,6 @@ OTHER_SCRIPTS = {
 }
 
 
-@pytest.fixture(params=["model", "words alone"])
-def either(request, folder, clock, configured):
-    if request.param == "model":
-        return folder.open(clock=clock)
-    return folder.open(clock=clock, config=configured('[embedder]\nmodel = "none"\n'))
-
-
 def keep(mem, *texts, **options):
     for text in texts:
         assert mem.remember(text, **options).memory, text
@@ -110,3 +103,11 @@ def test_a_sensitive_memory_returns_only_when_the_request_bears_on_it(mem):
     keep(mem, "I take sertraline for depression.", sensitive=True)
     assert recalled(mem, "Which medication do I take?") == ["I take sertraline for depression."]
     assert recalled(mem, "Take a look at this stack trace.") == []
+
+
+def test_many_memories_about_one_subject_do_not_crowd_out_another(local):
+    keep(local, *[f"Client B wants report {number} as slides." for number in range(100, 130)])
+    keep(local, "Client A wants each report as a PDF.")
+    assert recalled(local, "Prepare the slides report for Client A", limit=1) == [
+        "Client A wants each report as a PDF."
+    ]

@@ -9,6 +9,7 @@ from wellkept.retrieval.topics import topics
 from wellkept.retrieval.wording import is_light
 
 SHORT = 320  # characters; a request up to this long is read whole
+PASSAGE = 160  # characters; a longer sentence is cut between words
 MOST_PASSAGES = 4
 _WORD = re.compile(r"\w{2,40}")
 
@@ -18,7 +19,7 @@ def passages(corpus: Corpus, prompt: str, usable: Mask) -> list[str]:
     if len(prompt) <= SHORT:
         return [prompt]
     pieces = list(dict.fromkeys(piece for sentence in sentences(prompt) for piece in _cut(sentence)))
-    if len(pieces) <= MOST_PASSAGES:
+    if len(pieces) <= MOST_PASSAGES + 2:
         return pieces
     pointers = _pointers(corpus, set(_WORD.findall(prompt.lower())), usable)
     held = [pointers.keys() & _WORD.findall(piece.lower()) for piece in pieces]
@@ -33,9 +34,9 @@ def passages(corpus: Corpus, prompt: str, usable: Mask) -> list[str]:
 
 
 def _cut(sentence: str) -> list[str]:
-    if len(sentence) <= SHORT:
+    if len(sentence) <= PASSAGE:
         return [sentence]
-    return re.findall(rf"\S.{{0,{SHORT // 2}}}(?!\S)|\S{{1,{SHORT // 2}}}", sentence)
+    return re.findall(rf"\S.{{0,{PASSAGE}}}(?!\S)|\S{{1,{PASSAGE // 3}}}", sentence)
 
 
 def _pointers(corpus: Corpus, words: set[str], usable: Mask) -> dict[str, float]:

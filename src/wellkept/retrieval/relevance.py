@@ -102,11 +102,19 @@ def relevant(
         evidence = _weigh(corpus, text, words, meaning, understood, usable)
         if len(texts) > 1 and not _ADDRESSED.search(text):
             evidence.floor += MATERIAL_MARGIN
-        nominees = best(evidence.scores, evidence.eligible, limit + SPARE)
-        memories = load([corpus.ids[place] for place in nominees]) if len(nominees) else {}
+        nominees = _nominees(text, evidence, limit)
+        memories = load([corpus.ids[place] for place in nominees]) if nominees else {}
         context = text if len(texts) == 1 else _with_names(text, texts)
         found += _sift(corpus, context, evidence, list(memories.values()))
     return list({each.memory.id: each for each in sorted(found, key=lambda each: each.relevance)}.values())
+
+
+def _nominees(text: str, evidence: _Evidence, limit: int) -> set[int]:
+    """The best, and the best for each name, whom many memories about someone else could crowd out."""
+    names = _capitalised(text)
+    named = [holders for word, holders in evidence.related.items() if word.lower() in names or len(word) == 1][:4]
+    pools = [evidence.eligible, *(evidence.eligible & holders for holders in named)]
+    return {place for pool in pools for place in best(evidence.scores, pool, limit + SPARE).tolist()}
 
 
 def _with_names(text: str, others: list[str]) -> str:
