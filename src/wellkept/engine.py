@@ -7,8 +7,9 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from wellkept.core.config import Config
 from wellkept.core.errors import BadInput, Unavailable
@@ -24,6 +25,9 @@ from wellkept.safety.scrubber import Scrubber
 from wellkept.storage.store import Store, open_backend
 from wellkept.storage.tables.erasures import Job
 from wellkept.storage.tables.shelf import Derived
+
+if TYPE_CHECKING:
+    from wellkept.language.advisor import Advisor
 
 
 class Place(Protocol):
@@ -79,6 +83,15 @@ class Engine:
 
     def local(self, moment: datetime) -> datetime:
         return moment.astimezone(self.config.zone)
+
+    @cached_property
+    def advisor(self) -> "Advisor | None":
+        """The language model, if one is configured and the caller can wait for it."""
+        if not self.config.llm.url or self.pace.hurried:
+            return None
+        from wellkept.language.advisor import Advisor
+
+        return Advisor(self.config.llm)
 
     def key_of(self, person: str) -> str:
         """Keys a person's digests. It travels with their export, which the store's own secret must not."""

@@ -139,7 +139,8 @@ def test_the_project_is_the_repository_that_holds_the_folder(cli, tmp_path, monk
     assert "release branch" in str(in_folder("home/notes", "list"))
 
 
-def test_review_asks_in_a_terminal(folder, local):
+def test_review_asks_in_a_terminal(folder):
+    local = folder.open()
     local.remember_many(
         ["The default branch is main.", "The default branch is develop.", "I think the client likes teal."]
     )

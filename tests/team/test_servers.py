@@ -172,7 +172,8 @@ def test_two_processes_superseding_one_memory_leave_one_current_version(store):
     mem = store.open()
     id = mem.remember("The API listens on port 3000.").memory.id
     script = (
-        "import sys, wellkept\nmem = wellkept.open(sys.argv[1])\nmem.recall('port')\nprint(flush=True)\nsys.stdin.read()\n"
+        "import sys, wellkept\nmem = wellkept.open(sys.argv[1])\n"
+        "mem.recall('port')\nprint(flush=True)\nsys.stdin.read()\n"
         "for n in range(5): mem.correct(sys.argv[2], f'The API listens on port {sys.argv[3]}{n}.')"
     )
     commands = ([sys.executable, "-c", script, store.location, id, port] for port in ("400", "500"))

@@ -1,6 +1,6 @@
 """What a reader yields. Nothing in an entry has been scrubbed yet."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 
@@ -22,4 +22,29 @@ class Problem:
     reason: str
 
 
-Entry = Said | Problem
+@dataclass(frozen=True)
+class Stated:
+    """A memory from another tool. Its dates are as the file spelled them."""
+
+    where: str
+    text: object
+    origin: str  # the tool
+    at: object = None
+    ref: object = None
+    expires: object = None
+    metadata: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Format:
+    """What the entries that follow were read as."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Note:
+    text: str
+
+
+Entry = Said | Stated | Problem | Format | Note

@@ -47,7 +47,7 @@ def json_lines(file: IO[str], name: str) -> Iterator[tuple[str, Any] | Problem]:
 
 def read_json_lines(file: IO[str], name: str, role: str | None) -> Iterator[Entry]:
     for line in json_lines(file, name):
-        yield from [line] if isinstance(line, Problem) else _messages_in(line[1], line[0], role)
+        yield from [line] if isinstance(line, Problem) else messages_in(line[1], line[0], role)
 
 
 def read_json(file: IO[str], name: str, role: str | None) -> Iterator[Entry]:
@@ -56,7 +56,7 @@ def read_json(file: IO[str], name: str, role: str | None) -> Iterator[Entry]:
         yield Problem(name, f"It is over the limit of {LARGEST_JSON // 2**20} MiB for JSON. Use JSON Lines.")
         return
     try:
-        yield from _messages_in(json.loads(text, strict=False), name, role) if text.strip() else ()
+        yield from messages_in(json.loads(text, strict=False), name, role) if text.strip() else ()
     except json.JSONDecodeError as error:
         yield Problem(f"{name}, line {error.lineno}", f"It is not JSON: {error.msg}.")
     except (ValueError, RecursionError):
@@ -69,11 +69,11 @@ def text_of_parts(parts: list[Any]) -> str:
     return "\n".join(text for text in texts if isinstance(text, str))
 
 
-def _messages_in(value: Any, where: str, role: str | None, session: object = None) -> Iterator[Entry]:
+def messages_in(value: Any, where: str, role: str | None, session: object = None) -> Iterator[Entry]:
     """A message, a list of them, or a conversation that holds such a list."""
     if isinstance(value, list):
         for number, item in enumerate(value, 1):
-            yield from _messages_in(item, f"{where}, item {number}", role, session)
+            yield from messages_in(item, f"{where}, item {number}", role, session)
     elif not isinstance(value, dict):
         yield Problem(where, "It is not a JSON object.")
     else:
@@ -81,7 +81,7 @@ def _messages_in(value: Any, where: str, role: str | None, session: object = Non
             key.strip().lower().replace("_", "").replace("-", "").replace(" ", ""): item for key, item in value.items()
         }
         if isinstance(fields.get("messages"), list):
-            yield from _messages_in(fields["messages"], where, role, _first(fields, (*FIELDS["session"], "id")))
+            yield from messages_in(fields["messages"], where, role, _first(fields, (*FIELDS["session"], "id")))
         else:
             yield from _message(fields, where, role, session)
 

@@ -1,6 +1,7 @@
 """Dates as files spell them."""
 
 import re
+from collections.abc import Iterable
 from datetime import UTC, datetime
 
 from wellkept.core.errors import BadInput
@@ -8,13 +9,13 @@ from wellkept.core.errors import BadInput
 _NUMERIC = re.compile(r"\s*(\d{1,2})[/.\-](\d{1,2})[/.\-](\d{2}|\d{4})\b")
 
 
-def moment_in_file(value: object) -> datetime | None:
+def moment_in_file(value: object, day_first: bool | None = None) -> datetime | None:
     """ISO 8601, seconds or milliseconds since 1970, or words. It is naive if the file gave no zone."""
     if value is None or (isinstance(value, str) and not value.strip()):
         return None
     try:
         if isinstance(value, str) and not re.fullmatch(r"\s*\d{9,}(\.\d+)?\s*", value):
-            return _from_text(value.strip())
+            return _from_text(value.strip(), day_first)
         if isinstance(value, int | float | str) and not isinstance(value, bool):
             return _from_number(float(value))
     except BadInput:
@@ -22,6 +23,13 @@ def moment_in_file(value: object) -> datetime | None:
     except (ValueError, OverflowError, OSError):
         pass
     raise BadInput("Its date cannot be read. Write it like 2026-03-15T09:30.")
+
+
+def is_day_first(values: Iterable[str]) -> bool | None:
+    """What a column of dates such as 01/02/2024 shows of its order, if it shows one."""
+    numeric = filter(None, map(_NUMERIC.match, values))
+    orders = {int(each[1]) > 12 for each in numeric if max(int(each[1]), int(each[2])) > 12}
+    return orders.pop() if len(orders) == 1 else None
 
 
 def _from_number(count: float) -> datetime:
@@ -34,7 +42,7 @@ def _from_number(count: float) -> datetime:
     return datetime.fromtimestamp(count, UTC)
 
 
-def _from_text(text: str) -> datetime:
+def _from_text(text: str, day_first: bool | None) -> datetime:
     try:
         return datetime.fromisoformat(text)
     except ValueError:
@@ -42,13 +50,15 @@ def _from_text(text: str) -> datetime:
             raise
     numeric = _NUMERIC.match(text)
     first, second = (int(numeric[1]), int(numeric[2])) if numeric else (0, 0)
-    if numeric and first != second and max(first, second) <= 12 and "." not in numeric[0]:
+    if numeric and day_first is None and first != second and max(first, second) <= 12 and "." not in numeric[0]:
         raise BadInput(f"Its date {numeric[0]} could be day first or month first. Write it like 2026-03-15.")
     from dateutil import parser
 
     # Parsed twice, so that a missing year, month or day shows as a difference and is not taken from today.
     defaults = (datetime(2000, 1, 1), datetime(2004, 3, 2))  # noqa: DTZ001
-    one, other = (parser.parse(text, default=each, dayfirst=bool(numeric)) for each in defaults)
+    one, other = (
+        parser.parse(text, default=each, dayfirst=bool(numeric) and day_first is not False) for each in defaults
+    )
     if one != other:
         raise ValueError
     return one

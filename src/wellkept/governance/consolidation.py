@@ -15,6 +15,7 @@ from wellkept.core.scope import Scope, space_of
 from wellkept.engine import Engine
 from wellkept.governance.access import checked_id, may_write
 from wellkept.governance.ledger import Ledger, open_ledger
+from wellkept.safety.screen import screen
 from wellkept.storage.tables.shelf import Derived
 
 LONGEST_MERGE = 400  # characters; a longer memory is recalled for too many things
@@ -83,7 +84,12 @@ def _merges(engine: Engine, memories: Sequence[Memory]) -> Iterator[Merge]:
     for (subject, *_), group in groups.items():
         for parts in _runs(group):
             clauses = [each.text.removeprefix(str(subject)).rstrip(".") for each in parts]
-            yield Merge(f"{subject}{'; '.join(clauses)}.", parts)
+            yield Merge(_worded(engine, parts) or f"{subject}{'; '.join(clauses)}.", parts)
+
+
+def _worded(engine: Engine, parts: Sequence[Memory]) -> str | None:
+    text = engine.advisor and engine.advisor.merge([each.text for each in parts])
+    return text if text and not screen(text) else None
 
 
 def _runs(group: Sequence[Memory]) -> Iterator[list[Memory]]:

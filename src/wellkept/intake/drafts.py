@@ -10,7 +10,7 @@ from wellkept.core.ids import new_id
 from wellkept.core.kinds import TEMPORARY, Decision, MemoryScope, MemoryType, Sensitivity, Source, Status
 from wellkept.core.records import Memory
 from wellkept.core.scope import Scope
-from wellkept.core.statements import Candidate, Stance
+from wellkept.core.statements import Candidate, Comparison, Stance
 from wellkept.engine import Engine
 from wellkept.governance.access import may_write
 from wellkept.intake.gate import NOTHING_LEFT, UNVOUCHED, Verdict, gate
@@ -48,6 +48,7 @@ class Draft:
     origin: Origin
     memory: Memory | None = None  # None if it was rejected
     derived: Derived | None = None
+    judged: dict[str, Comparison] = field(default_factory=dict)  # by the language model, against stored memories
 
 
 def draft(engine: Engine, scope: Scope, candidate: Candidate | None, origin: Origin, now: datetime) -> Draft:
@@ -105,9 +106,15 @@ def as_memory(
     )
 
 
-def with_vectors(engine: Engine, drafts: Sequence[Draft]) -> list[Draft]:
+def prepared(engine: Engine, scope: Scope, drafts: Sequence[Draft], now: datetime) -> list[Draft]:
+    """With the slow work done, which must not happen under the lock: vectors, and the language model's advice."""
     derived = iter(engine.derive([each.memory.text for each in drafts if each.memory]))
-    return [replace(each, derived=next(derived)) if each.memory else each for each in drafts]
+    embedded = [replace(each, derived=next(derived)) if each.memory else each for each in drafts]
+    if engine.advisor is None:
+        return embedded
+    from wellkept.intake.advice import with_judgements
+
+    return with_judgements(engine, engine.advisor, scope, embedded, now)
 
 
 def _as_asked(candidate: Candidate, origin: Origin) -> Candidate:

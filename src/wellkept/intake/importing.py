@@ -3,19 +3,35 @@
 from pathlib import Path
 
 from wellkept.core.errors import BadInput
+from wellkept.core.kinds import Source
 from wellkept.core.results import Progress, Report
 from wellkept.core.scope import Scope
 from wellkept.engine import Engine
 from wellkept.formats.export import header_of
+from wellkept.formats.imports import imported_entries
 from wellkept.formats.sources import open_text
+from wellkept.intake.bulk import Intake, take_in
 from wellkept.intake.own_export import import_export
+
+EMBEDDED_AT_ONCE = 1000  # messages; embedding years of chat takes an hour, which an import should not wait for
+LONGEST_DAYS = 36_500
 
 
 def import_from(
     engine: Engine, scope: Scope, path: Path, dry_run: bool, keep_days: float | None, progress: Progress | None
 ) -> Report:
-    with open_text(path) as file:
-        header = header_of(file.readline(4096))
-    if header is None:
-        raise BadInput(f"{path.name} is not a wellkept export.")
-    return import_export(engine, scope, path, header.get("user") is None, dry_run, progress)
+    if keep_days is not None and not (isinstance(keep_days, int | float) and 0 < keep_days <= LONGEST_DAYS):
+        raise BadInput(f"keep_days must be more than 0 and at most {LONGEST_DAYS}.")
+    if (header := _own_header(path)) is not None:
+        return import_export(engine, scope, path, header.get("user") is None, dry_run, progress)
+    how = Intake(Source.IMPORT, keep_days, EMBEDDED_AT_ONCE, dry_run)
+    return take_in(engine, scope, imported_entries(path, scope.user, progress), how)
+
+
+def _own_header(path: Path) -> dict[str, object] | None:
+    try:
+        with open_text(path) as file:
+            first_line = file.readline(4096)
+    except BadInput:
+        return None  # a folder, an archive, or something that the other readers will explain
+    return header_of(first_line)

@@ -4,12 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from wellkept.core.errors import BadInput
 from wellkept.core.ids import keyed_digest, new_id
 from wellkept.core.kinds import Role, Source, member
 from wellkept.core.records import Message
-from wellkept.core.results import Observed
+from wellkept.core.results import Observed, Outcome
 from wellkept.core.scope import Scope
 from wellkept.core.time import to_micros
 from wellkept.engine import Engine
@@ -18,6 +19,9 @@ from wellkept.governance.projects import save_if_new
 from wellkept.governance.retention import sweep_in_passing
 from wellkept.safety.fence import without_injected
 from wellkept.storage.store import Transaction
+
+if TYPE_CHECKING:
+    from wellkept.intake.drafts import Draft
 
 BATCH = 256  # messages to a transaction, so that a long import neither starves other writers nor starts over
 
@@ -29,32 +33,33 @@ class Arrival:
     message: Message
     identity: tuple[str, ...] | None  # what makes it the same message when it comes again
     redactions: int
+    is_statement: bool = False  # another tool's memory: a candidate as a whole, whatever its role
+    expires: datetime | None = None
 
 
-def observe(engine: Engine, scope: Scope, arrivals: Iterable[Arrival], source: Source = Source.USER) -> list[Observed]:
+def observe(
+    engine: Engine, scope: Scope, arrivals: Iterable[Arrival], source: Source = Source.USER, *, embed: bool = True
+) -> list[Observed]:
     """Keep messages as history, and admit what deserves to last."""
     results: list[Observed] = []
     remaining = iter(arrivals)
     while batch := list(islice(remaining, BATCH)):
-        results += _observe_batch(engine, scope, batch, source)
+        results += _observe_batch(engine, scope, batch, source, embed and not engine.pace.hurried)
     sweep_in_passing(engine, scope, engine.now())
     return results
 
 
-def _observe_batch(engine: Engine, scope: Scope, batch: Sequence[Arrival], source: Source) -> list[Observed]:
+def _observe_batch(
+    engine: Engine, scope: Scope, batch: Sequence[Arrival], source: Source, embed: bool
+) -> list[Observed]:
     now = engine.now()
     with engine.store.reading(scope.tenant) as tx:
         repeats = _repeats(engine, tx, scope, batch)
     fresh = [each for each in batch if each.message.id not in repeats]
     if not fresh:
         return [repeats[each.message.id] for each in batch]
-    derived = engine.derive([each.message.text for each in fresh], embed=not engine.pace.hurried)
-    spoken = [each for each in fresh if each.message.role is Role.USER]
-    drafts = []
-    if spoken:  # a tool hook, which has no user's words, is spared the import
-        from wellkept.intake.overhear import overhear
-
-        drafts = overhear(engine, scope, [(each.message, each.redactions) for each in spoken], source, now)
+    derived = engine.derive([each.message.text for each in fresh], embed=embed)
+    drafts = _drafts(engine, scope, fresh, source, now)
 
     with open_ledger(engine, scope, now) as ledger:
         repeats |= _repeats(engine, ledger.tx, scope, fresh)
@@ -70,6 +75,26 @@ def _observe_batch(engine: Engine, scope: Scope, batch: Sequence[Arrival], sourc
             ledger.tx.messages.add(kept)
             ledger.audit("observed", kept[0][0].id, str(len(kept)))
     return [results[each.message.id] for each in batch]
+
+
+def rehearse(engine: Engine, scope: Scope, batch: Sequence[Arrival], source: Source) -> list[Observed]:
+    """What the gate would make of the messages. Conflicts with what is stored show only in a real run."""
+    with engine.store.reading(scope.tenant) as tx:
+        repeats = _repeats(engine, tx, scope, batch)
+    results = {each.message.id: Observed(None, [], each.redactions) for each in batch} | repeats
+    for each in _drafts(
+        engine, scope, [each for each in batch if each.message.id not in repeats], source, engine.now()
+    ):
+        results[str(each.origin.message)].outcomes.append(Outcome(each.verdict.decision, each.verdict.reason))
+    return list(results.values())
+
+
+def _drafts(engine: Engine, scope: Scope, arrivals: Sequence[Arrival], source: Source, now: datetime) -> "list[Draft]":
+    if not (spoken := [each for each in arrivals if each.is_statement or each.message.role is Role.USER]):
+        return []  # a tool hook, which has no user's words, is spared the import
+    from wellkept.intake.overhear import overhear
+
+    return overhear(engine, scope, spoken, source, now)
 
 
 def _repeats(engine: Engine, tx: Transaction, scope: Scope, batch: Sequence[Arrival]) -> dict[str, Observed]:

@@ -45,12 +45,16 @@ def trust(memory: Memory) -> int:
     return max(_TRUST[memory.source], _TRUST[Source.USER] if memory.confirmed else 0)
 
 
+def speaks_for_a_person(memory: Memory) -> bool:
+    """Only such a statement can answer what waits for a person."""
+    return trust(memory) >= _TRUST[Source.USER]
+
+
 def reconcile(incoming: Memory, related: Sequence[Related]) -> Plan:
     """`incoming` is current if the gate admitted it, and pending if not."""
     twins = [each.memory for each in related if each.comparison.relation is Relation.SAME]
     waiting_twins = tuple(twin for twin in twins if twin.status in WAITING)
-    # Only a person or a record can answer what waits for a person.
-    answers = incoming.status is Status.CURRENT and trust(incoming) >= _TRUST[Source.USER]
+    answers = incoming.status is Status.CURRENT and speaks_for_a_person(incoming)
     answered = waiting_twins if answers else ()
     if standing_twin := next((twin for twin in twins if twin.status is Status.CURRENT), None):
         return Plan(Step.REINFORCE, (standing_twin,), "It was known already.", answered)

@@ -16,7 +16,7 @@ from wellkept.governance.ledger import Ledger, open_ledger
 from wellkept.governance.projects import save_if_new
 from wellkept.governance.retention import sweep_in_passing
 from wellkept.intake.detection import appraise
-from wellkept.intake.drafts import READ_ONLY, Draft, Origin, draft, with_vectors
+from wellkept.intake.drafts import READ_ONLY, Draft, Origin, draft, prepared
 from wellkept.safety.fence import without_injected
 from wellkept.safety.screen import screen
 
@@ -26,7 +26,7 @@ Wishes = Mapping[str, Any]  # the arguments of `remember` as the caller gave the
 def remember(engine: Engine, scope: Scope, requests: Iterable[tuple[object, Wishes]]) -> list[Outcome]:
     """Scrub, screen and gate each text; then record them all in one transaction."""
     now = engine.now()
-    drafts = with_vectors(engine, [_draft(engine, scope, text, wishes, now) for text, wishes in requests])
+    drafts = prepared(engine, scope, [_draft(engine, scope, text, wishes, now) for text, wishes in requests], now)
     if any(each.verdict is READ_ONLY for each in drafts):
         require_writable(engine, scope, Action.CREATE)
     with open_ledger(engine, scope, now) as ledger:

@@ -15,7 +15,7 @@ from wellkept.governance.ledger import Ledger
 from wellkept.intake.drafts import Draft
 from wellkept.intake.gate import UNSAFE
 from wellkept.intake.neighbours import Neighbours
-from wellkept.intake.reconcile import Plan, Related, Step, reconcile, trust
+from wellkept.intake.reconcile import Plan, Related, Step, reconcile, speaks_for_a_person, trust
 from wellkept.language.comparison import compare
 from wellkept.storage.tables.shelf import Derived
 
@@ -32,7 +32,10 @@ class Settler:
         verdict, origin = draft.verdict, draft.origin
         if draft.memory is None or draft.derived is None:
             return rejected(self._ledger, draft)
-        related = self._asked_to_replace(draft) or self.related(draft.memory, draft.derived)
+        related = self._asked_to_replace(draft) or [
+            Related(memory, draft.judged.get(memory.id, found))
+            for memory, found in self.related(draft.memory, draft.derived)
+        ]
         if verdict.code == UNSAFE:  # hostile text may not even mark a memory as disputed
             related = [each for each in related if each.memory.text == draft.memory.text]
         plan = reconcile(draft.memory, related)
@@ -71,7 +74,7 @@ class Settler:
         if target.status is Status.CURRENT:
             relation = Relation.SAME if _unchanged(target, draft.memory) else Relation.REPLACES
             return [Related(target, Comparison(relation, reason))]
-        if target.status in WAITING and draft.memory.status is Status.CURRENT and trust(draft.memory) >= 2:
+        if target.status in WAITING and draft.memory.status is Status.CURRENT and speaks_for_a_person(draft.memory):
             standing = ledger.load(target.conflicts_with)
             ledger.drop(target, reason)
             return [

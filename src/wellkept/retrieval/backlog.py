@@ -1,5 +1,7 @@
 """Vectors for records that lack them: stored in a hurry, without a model, or under another one."""
 
+import heapq
+import time
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from typing import Any, Literal
@@ -12,7 +14,8 @@ from wellkept.storage.tables.shelf import Shelf
 
 ShelfName = Literal["memories", "messages"]
 BATCH = 256
-IN_PASSING, IN_A_HURRY = 1024, 16  # records that one read will embed before it answers
+IN_PASSING, IN_A_HURRY = 2048, 16  # records that one read may embed before it answers
+SECONDS_IN_PASSING, SMALL_BATCH = 4.0, 32
 
 
 def shelf_of(tx: Transaction, name: ShelfName) -> Shelf[Any]:
@@ -21,10 +24,12 @@ def shelf_of(tx: Transaction, name: ShelfName) -> Shelf[Any]:
 
 def catch_up(engine: Engine, tenant: str, name: ShelfName, spaces: tuple[Space, ...], missing: Collection[str]) -> None:
     """Embed the newest of `missing`. The read goes on by words for the rest, and if the store cannot be written."""
-    newest = sorted(missing)[-(IN_A_HURRY if engine.pace.hurried else IN_PASSING) :]
+    newest = heapq.nlargest(IN_A_HURRY if engine.pace.hurried else IN_PASSING, missing)
+    give_up = time.monotonic() + SECONDS_IN_PASSING
     with suppress(Unavailable):
-        for _ in embed(engine, tenant, name, spaces, newest, casual=True):
-            pass
+        for start in range(0, len(newest), SMALL_BATCH):
+            if time.monotonic() < give_up:
+                sum(embed(engine, tenant, name, spaces, newest[start : start + SMALL_BATCH], casual=True))
 
 
 def embed(

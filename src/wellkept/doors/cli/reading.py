@@ -1,9 +1,11 @@
 """Commands that get things out."""
 
+from contextlib import suppress
 from typing import Annotated
 
 import typer
 
+from wellkept.core.errors import Unavailable
 from wellkept.core.kinds import MemoryType, Role
 from wellkept.doors.cli import display
 from wellkept.doors.cli.command import Id, Limit, Meta, Run, Since, Until, command, pairs, progress_bar, text_or_input
@@ -137,6 +139,6 @@ def handoff(run: Run) -> None:
 
 def _catch_up(run: Run) -> None:
     """A person at a terminal can watch a change of embedder being worked off; a script gets a share each call."""
-    with progress_bar("Embedding") as progress:
+    with suppress(KeyboardInterrupt, Unavailable), progress_bar("Embedding (Ctrl-C skips)") as progress:
         if progress:
             run.mem.catch_up(progress=progress)

@@ -91,6 +91,8 @@ def import_from(
         report = run.mem.import_from(path, dry_run=dry_run, keep_days=keep_days, progress=progress)
     if dry_run:
         display.tell("Dry run: nothing was stored.")
+    if report.messages and report.history_days and keep_days is None:
+        display.tell("--keep-days keeps imported history longer. Memories learned from it outlive it either way.")
     _finish(run, report)
 
 

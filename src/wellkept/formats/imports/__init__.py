@@ -1,0 +1,103 @@
+"""Other tools' files, as entries: finding them in folders and archives, and telling their formats."""
+
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO, NamedTuple
+
+from wellkept.core.errors import BadInput, TooLarge
+from wellkept.core.results import Progress
+from wellkept.formats.entries import Entry, Problem
+from wellkept.formats.imports.json_files import read_json_file
+from wellkept.formats.imports.notes import read_notes
+from wellkept.formats.imports.spreadsheets import read_csv
+from wellkept.formats.reading import files_in
+from wellkept.formats.sources import as_text, open_binary
+
+SUFFIXES = {".json", ".jsonl", ".ndjson", ".md", ".csv", ".tsv"}
+MOST_MEMBERS, LARGEST_UNPACKED, MOST_COMPRESSION = 100_000, 16 * 2**30, 200
+# In a folder or an archive, Markdown is read only under these names: a README is not a list of memories.
+_NOTES = {"memory.md", "user.md", "claude.md", "claude.local.md", "agents.md", "gemini.md"}
+_CHATS = re.compile(r"conversations(-\d+)?\.json|memories\.json")
+
+
+class Source(NamedTuple):
+    name: str
+    size: int
+    open: Callable[[], AbstractContextManager[IO[bytes]]]
+
+
+def imported_entries(path: Path, user: str, progress: Progress | None) -> Iterator[Entry]:
+    """`user` chooses among the users of a file that has several. `progress` counts bytes."""
+    with ExitStack() as stack:
+        sources, alone = _sources(path, stack)
+        done, total = 0, sum(each.size for each in sources)
+        for source in sources:
+            try:
+                with source.open() as raw:
+                    text = as_text(raw)
+                    for entry in _read(text, source.name, user):
+                        yield entry
+                        if progress:
+                            progress(done + raw.tell(), total)
+            except BadInput as error:
+                if alone:
+                    raise type(error)(f"{source.name}: {error}") from None
+                yield Problem(source.name, str(error))
+            except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError):
+                yield Problem(source.name, "It is damaged, encrypted or packed in an unknown way.")
+            done += source.size
+
+
+def _sources(path: Path, stack: ExitStack) -> tuple[list[Source], bool]:
+    """The files to read, and whether the path named one by itself."""
+    files = [Source(name, each.stat().st_size, partial(open_binary, each)) for each, name in files_in(path, SUFFIXES)]
+    if path.is_dir():
+        return _chosen(files, path), False
+    with open_binary(path) as file:
+        is_archive = file.read(4) in (b"PK\x03\x04", b"PK\x05\x06")
+    return (_chosen(_members(path, stack), path), False) if is_archive else (files, True)
+
+
+def _members(path: Path, stack: ExitStack) -> list[Source]:
+    """They are read where they lie and never unpacked, so their names are only labels. Nested archives are not read."""
+    try:
+        archive = stack.enter_context(zipfile.ZipFile(path))
+    except (zipfile.BadZipFile, NotImplementedError, ValueError):
+        raise BadInput(f"{path.name} is a damaged or cut-off zip archive.") from None
+    if len(archive.infolist()) > MOST_MEMBERS:
+        raise TooLarge(f"{path.name} is over the limit of {MOST_MEMBERS:,} files.")
+    named = ((each, PurePosixPath(each.filename)) for each in archive.infolist())
+    members = [each for each, name in named if name.suffix.lower() in SUFFIXES and not name.name.startswith(".")]
+    if sum(each.file_size for each in members) > min(LARGEST_UNPACKED, 2**25 + MOST_COMPRESSION * path.stat().st_size):
+        limit = f"{LARGEST_UNPACKED // 2**30} GiB, or {MOST_COMPRESSION} times its own size"
+        raise TooLarge(f"{path.name} unpacks to over the limit of {limit}.")
+    return [Source(each.filename, each.file_size, partial(archive.open, each)) for each in members]
+
+
+def _chosen(sources: list[Source], path: Path) -> list[Source]:
+    """Of a ChatGPT or Claude export, only the conversations and memories: the rest is account data and uploads."""
+    names = [(each, PurePosixPath(each.name).name.lower()) for each in sorted(sources, key=lambda each: each.name)]
+    if any(name.startswith("conversations") and _CHATS.fullmatch(name) for _, name in names):
+        return [each for each, name in names if _CHATS.fullmatch(name)]
+    if chosen := [each for each, name in names if not name.endswith(".md") or name in _NOTES]:
+        return chosen
+    raise BadInput(f"{path.name} holds nothing that can be imported. Name a file in it to read that one.")
+
+
+def _read(file: IO[str], name: str, user: str) -> Iterator[Entry]:
+    start, suffix = file.read(65536).lstrip(), PurePosixPath(name).suffix.lower()
+    file.seek(0)
+    if not start:
+        return iter(())
+    if suffix in (".json", ".jsonl", ".ndjson") or re.match(r'\{\s*"|\[\s*[{"]', start):
+        return read_json_file(file, name, start, user)
+    if suffix in (".csv", ".tsv"):
+        return read_csv(file, name)
+    if suffix in (".md", ".markdown") or re.search(r"^\s*§\s*$", start, re.MULTILINE):
+        return read_notes(file, name)
+    raise BadInput("Its format is not known. `wellkept ingest` reads plain text as history.")

@@ -1,0 +1,93 @@
+"""CSV: a memory a row, or a message a row if there is a column of roles or speakers."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import IO
+
+from wellkept.core.errors import BadInput, TooLarge
+from wellkept.formats.entries import Entry, Format, Note, Problem, Stated
+from wellkept.formats.messages import messages_in
+from wellkept.formats.moments import is_day_first, moment_in_file
+
+LARGEST = 64 * 2**20
+HEADER_WITHIN = 20  # rows, since a title may stand above it
+COLUMNS = {
+    "text": ("text", "memory", "fact", "content", "note", "message", "statement", "memories", "facts", "notes"),
+    "at": ("statedat", "at", "updatedat", "createdat", "created", "date", "timestamp", "time"),
+    "ref": ("id", "ref"),
+    "expires": ("expires", "expirationdate"),
+    "status": ("status",),
+    "role": ("role",),
+    "speaker": ("speaker", "sender"),
+    "session": ("session", "sessionid", "conversationid"),
+}
+NOT_IN_FORCE = {"pending", "conflicted", "superseded", "invalidated", "expired", "archived"}
+
+
+def read_csv(file: IO[str], name: str) -> Iterator[Entry]:
+    text = file.read(LARGEST + 1).replace("\0", "")
+    if len(text) > LARGEST:
+        raise TooLarge(f"It is over the limit of {LARGEST // 2**20} MiB for CSV.")
+    yield Format("CSV")
+    delimiter, header_row, header = _layout(text)
+    places = {field: place for field, names in COLUMNS.items() if (place := _place(header, names)) is not None}
+    dates = (row[places["at"]] for _, row in _rows(text, delimiter) if len(row) > places.get("at", len(row)))
+    day_first = is_day_first(dates)
+    for line, row in islice(_rows(text, delimiter), header_row + 1, None):
+        row = [delimiter.join(row)] if len(header) == 1 else row
+        cells = {
+            field: row[place].strip() for field, place in places.items() if place < len(row) and row[place].strip()
+        }
+        where = f"{name}, line {line}"
+        if any(each.strip() for each in row[len(header) :]):
+            yield Problem(where, "It has more cells than the header. Put quotes around text that holds the separator.")
+        elif cells.get("status", "").lower() in NOT_IN_FORCE:
+            yield Note("Rows whose status is not current were left out.")
+        elif any(each.strip() for each in row) and row != header:
+            yield from _entries(cells, where, day_first)
+
+
+def _entries(cells: dict[str, str], where: str, day_first: bool | None) -> Iterator[Entry]:
+    text = re.sub(r"^'(?=\s*[=+\-@])", "", cells.get("text", ""))  # a guard against formulas, not part of the text
+    try:
+        at, expires = (moment_in_file(cells.get(field), day_first) for field in ("at", "expires"))
+    except BadInput as error:
+        yield Problem(where, str(error))
+        return
+    if cells.keys() & {"role", "speaker"}:
+        yield from messages_in(cells | {"text": text, "at": at and at.isoformat()}, where, None)
+    else:
+        yield Stated(where, text, "CSV", at and at.isoformat(), cells.get("ref"), expires and expires.isoformat())
+
+
+def _layout(text: str) -> tuple[str, int, list[str]]:
+    """The separator, and the header's row and cells: the widest row near the top that names a column of text."""
+    found = [
+        (len(row), -number, delimiter, row)
+        for delimiter in "|\t;,"
+        for number, (_, row) in enumerate(islice(_rows(text[:65536], delimiter), HEADER_WITHIN))
+        if _place(row, COLUMNS["text"]) is not None
+    ]
+    if not found:
+        raise BadInput(f"It needs a header with a column called one of: {', '.join(COLUMNS['text'][:5])}.")
+    _, number, delimiter, header = max(reversed(found), key=lambda each: each[:2])
+    return delimiter, -number, header
+
+
+def _place(header: list[str], names: tuple[str, ...]) -> int | None:
+    spelled = [re.sub(r"[\W_]", "", cell.lower()) for cell in header]
+    return next((spelled.index(name) for name in names if name in spelled), None)
+
+
+def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    try:
+        for row in reader:
+            yield reader.line_num, row
+    except csv.Error:
+        raise BadInput(
+            f"Line {reader.line_num} has a cell that is too long, or a quote that is never closed."
+        ) from None
