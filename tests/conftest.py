@@ -10,11 +10,14 @@ from hypothesis import HealthCheck, settings
 from support import bytes_in, need
 
 import wellkept
+from wellkept.core.config import EmbedderSettings
+from wellkept.language.embedder import Embedder, _hub_cache
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("quick")
+HUB_CACHE = str(_hub_cache())
 LEFT_OUT = "PostgreSQL with pgvector, and Redis or Valkey, were not found (see CONTRIBUTING.md)"
 
 
@@ -57,15 +60,17 @@ class Store:
 def _own_environment(monkeypatch, tmp_path_factory):
     for name in [name for name in os.environ if name.startswith("WELLKEPT_") and "_TEST_" not in name]:
         monkeypatch.delenv(name)
+    # `doctor` reads the agents' settings, so no test may see this machine's own.
+    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "PI_CODING_AGENT_DIR"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("HF_HUB_CACHE", HUB_CACHE)
+    monkeypatch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
     monkeypatch.setenv("WELLKEPT_STORE", str(tmp_path_factory.getbasetemp() / "default-store"))
 
 
 @pytest.fixture(scope="session", autouse=True)
 def _model():
     """Downloaded once, before any test that may not download."""
-    from wellkept.core.config import EmbedderSettings
-    from wellkept.language.embedder import Embedder
-
     assert Embedder(EmbedderSettings()).model(), "the tests need the embedding model"
 
 

@@ -33,7 +33,11 @@ class GitPlace:
         if not counts:
             return None
         objects, strays = map(sum, zip(*counts, strict=True))
-        return Check(PLACE, not strays, f"{strays} of the {objects} objects that remain belong to no live version")
+        return Check(
+            PLACE,
+            not strays,
+            f"{strays} erased objects remain" if strays else f"the {objects} left are all of live versions",
+        )
 
     def _prune(self, tenant: str, person: str) -> tuple[int, int] | None:
         path = repository_of(self._engine, person)

@@ -47,7 +47,7 @@ def save(
     """A procedure is full of orders and conditions, so it is screened and gated, but not read for its stance."""
     from wellkept.core.statements import Candidate, Stance
     from wellkept.governance.ledger import open_ledger
-    from wellkept.intake.drafts import Origin, draft, with_vectors
+    from wellkept.intake.drafts import Origin, draft, prepared
     from wellkept.intake.remember import record
     from wellkept.safety.fence import without_injected
     from wellkept.safety.screen import screen
@@ -68,7 +68,7 @@ def save(
         metadata=engine.fields.metadata({"name": name, "description": " ".join(summary.split())}),
     )
     candidate = Candidate(text, text, Stance.ASSERTED, MemoryType.SKILL, Kind.FACT, CONFIDENCE, IMPORTANCE)
-    drafts = with_vectors(engine, [draft(engine, scope, candidate if text else None, origin, now)])
+    drafts = prepared(engine, scope, [draft(engine, scope, candidate if text else None, origin, now)], now)
     with open_ledger(engine, scope, now) as ledger:
         return record(engine, ledger, drafts)[0]
 

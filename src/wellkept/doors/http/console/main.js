@@ -94,7 +94,7 @@ async function render() {
 }
 
 if (localStorage.getItem("theme")) document.documentElement.dataset.theme = localStorage.getItem("theme");
-addEventListener("hashchange", render);
+addEventListener("hashchange", () => render().then(() => scrollTo(0, 0)));
 addEventListener("refresh", render);
 addEventListener("keydown", (event) => {
   const search = document.querySelector("input[type=search]");

@@ -38,7 +38,7 @@ export async function metrics() {
   });
   const latency = measured.retrieval_latency_ms;
   const others = [
-    tile("Recall time", latency === null ? "–" : `${latency.toFixed(1)} ms`, `The mean of ${measured.counts.recalls} recalls`),
+    tile("Recall time", latency === null ? "–" : `${latency.toFixed(1)} ms`, `The mean; recalls so far: ${measured.counts.recalls}`),
     tile("History", measured.counts.messages.toLocaleString(), "Messages kept"),
     tile("Refusals", measured.counts.refusals.toLocaleString(), "Calls that a role did not allow"),
   ];

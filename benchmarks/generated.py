@@ -1,0 +1,93 @@
+"""What the benchmarks share: large stores of generated records, filled without the embedder."""
+
+import json
+import os
+import random
+import resource
+import statistics
+import sys
+import time
+from datetime import timedelta
+from pathlib import Path
+
+import numpy as np
+
+from wellkept.core.ids import new_id
+from wellkept.core.kinds import Kind, MemoryScope, MemoryType, Role, Source
+from wellkept.core.records import Message
+from wellkept.core.statements import Candidate, Stance
+from wellkept.governance.access import Action
+from wellkept.intake.drafts import Origin, as_memory
+from wellkept.language.vectors import pack
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))  # for the real servers
+
+_SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
+_WORDS = ["".join(random.Random(number).choices(_SYLLABLES, k=3)) for number in range(20_000)]
+_ZIPF = np.cumsum(1 / np.arange(10, len(_WORDS) + 10)).tolist()
+
+
+def sentence(rng, words=18):
+    return " ".join(rng.choices(_WORDS, cum_weights=_ZIPF, k=words)).capitalize() + "."
+
+
+class Filler:
+    """`distinct` texts and vectors are made; more records than that reuse them."""
+
+    def __init__(self, mem, distinct, seed=0):
+        engine, rng = mem._engine, random.Random(seed)
+        self._texts = [engine.fields.scrub(sentence(rng)) for _ in range(distinct)]
+        self._derived = []
+        for start in range(0, distinct, 5000):
+            texts = self._texts[start : start + 5000]
+            vectors = pack(np.random.default_rng([seed, start]).normal(size=(len(texts), 384)).astype("float32"))
+            rows = zip(engine.derive(texts, embed=False), vectors, strict=True)
+            self._derived += [row._replace(embedder=engine.embedder_code, vector=vector) for row, vector in rows]
+        self._next = 0
+
+    def fill(self, mem, messages, memories=0):
+        engine, scope = mem._engine, mem._may(Action.CREATE)
+        now, layer = engine.now(), MemoryScope.PROJECT if scope.project else MemoryScope.PERSONAL
+        origin = Origin(source=Source.USER, at=now, session=None)
+        sessions = [engine.fields.path(f"session-{number}") for number in range(messages // 25 + 1)]
+
+        def message(number, text):
+            who = {"tenant": scope.tenant, "user": scope.user, "project_id": scope.project and scope.project.id}
+            when = {"at": now, "created_at": now, "expires_at": now + timedelta(days=90)}
+            return Message(id=new_id("h"), role=Role.USER, text=text, session=sessions[number // 25], **who, **when)
+
+        def memory(number, text):
+            candidate = Candidate(text, text, Stance.ASSERTED, MemoryType.SEMANTIC, Kind.FACT, 0.9, 0.5)
+            return as_memory(engine, scope, candidate, origin, layer, "Generated.", now)
+
+        for shelf, make, count in (("messages", message, messages), ("memories", memory, memories)):
+            for start in range(0, count, 2000):
+                rows = [self._row(make, number) for number in range(start, min(count, start + 2000))]
+                with engine.store.writing(scope.tenant, scope.own_spaces) as tx:
+                    if scope.project:
+                        tx.projects.save(engine.fields.project(scope.project))
+                    getattr(tx, shelf).add(rows)
+                    tx.events.append(scope.person, [])
+
+    def _row(self, make, number):
+        self._next = (self._next + 1) % len(self._texts)
+        return make(number, self._texts[self._next]), self._derived[self._next]
+
+
+def timed(call, *arguments, **options):
+    """The result, and the milliseconds that it took."""
+    started = time.perf_counter()
+    result = call(*arguments, **options)
+    return result, (time.perf_counter() - started) * 1000
+
+
+def spread(milliseconds):
+    return {"median_ms": round(statistics.median(milliseconds), 1), "p95_ms": round(np.percentile(milliseconds, 95), 1)}
+
+
+def peak_mb(who=resource.RUSAGE_SELF):
+    return round(resource.getrusage(who).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
+
+
+def report(**figures):
+    print(json.dumps(figures | {"load": round(os.getloadavg()[0], 1)}), flush=True)
