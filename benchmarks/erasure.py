@@ -13,7 +13,7 @@ with tempfile.TemporaryDirectory() as folder, wellkept.open(folder) as mem:
     ids = []
     # The records to erase lie among the others, as they would after months of use.
     for marker in markers:
-        ids.append(mem.observe(f"The {marker} host is in Oslo.").outcomes[0].memory.id)
+        ids.append(mem.observe(f"Remember that the {marker} host is in Oslo.").outcomes[0].memory.id)
         filler.fill(mem, 16_200, 1800)
         filler.fill(doomed, 1800, 200)
     texts = [each.text for each in doomed.history() if each.project][::50]

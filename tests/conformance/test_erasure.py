@@ -118,3 +118,9 @@ def test_exactly_one_real_selector_is_needed(local, selectors):
     with pytest.raises(wellkept.BadInput):
         local.forget(**selectors)
     assert len(local.list()) == 1
+
+
+def test_a_subject_that_is_also_the_tenants_name_is_verified(mem):
+    tenant = mem.scoped(tenant="northwind")
+    tenant.remember_many(["Our northwind office is in Oslo.", "I like tea."])
+    assert tenant.forget(about="northwind").verified and len(tenant.list()) == 1

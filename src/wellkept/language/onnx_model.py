@@ -14,7 +14,7 @@ from tokenizers import Tokenizer, Truncation
 from wellkept.language.vectors import Floats
 
 MAX_TOKENS = 256
-BATCH_TOKENS = 2048  # larger batches fall out of the CPU's cache and run slower
+BATCH_TOKENS = 512  # larger batches fall out of the CPU's cache and run slower
 
 
 class OnnxModel:
@@ -25,6 +25,8 @@ class OnnxModel:
         self._tokenizer = tokenizer.compile()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
+        # A thread that spins while it waits makes a query several times slower when other work needs the cores.
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         options.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(str(weights), options, providers=["CPUExecutionProvider"])
         self._inputs = [each.name for each in self._session.get_inputs()]

@@ -116,7 +116,11 @@ def _residue_in_database(connection: SqliteConnection, path: Path, needles: Need
         if not found and not in_wal:
             return False
         live = needles.count(_live_text(connection))
-        return bool(found - live) or any(needle not in live for needle in in_wal)
+        # A tenant's name stands in every index entry as well, so its count says nothing.
+        tenants = needles.count(
+            f"{name}\0".encode() for (name,) in connection.rows("SELECT DISTINCT tenant FROM people")
+        )
+        return bool((found - live).keys() - tenants.keys()) or any(needle not in live for needle in in_wal)
     finally:
         connection.rows("ROLLBACK")
 
