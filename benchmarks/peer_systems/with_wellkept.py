@@ -1,0 +1,41 @@
+"""wellkept through its public interface, and its embedder alone."""
+
+import os
+from functools import partial
+
+import wellkept
+
+
+class Wellkept:
+    def __init__(self, folder):
+        self.memory = wellkept.open(folder)
+
+    def add(self, messages):
+        self.memory.observe_many(messages)
+
+    def fill(self, messages):
+        from unittest.mock import patch
+
+        from peer_systems.encoder import from_disk
+        from wellkept.language.onnx_model import OnnxModel
+
+        real = OnnxModel.__call__
+        with patch.object(OnnxModel, "__call__", lambda model, texts: from_disk(texts, partial(real, model))):
+            self.add(messages)
+
+    def search(self, query, limit):
+        return [hit.ref for hit in self.memory.search(query, limit=limit)]
+
+
+class BareEmbedder:
+    def __init__(self, folder):
+        from wellkept.language.onnx_model import OnnxModel
+
+        self.model = OnnxModel(os.environ["PEERS_WEIGHTS"], os.environ["PEERS_TOKENIZER"])
+
+    def add(self, messages):
+        self.model([each["text"] for each in messages])
+
+    def search(self, query, limit):
+        self.model([query])
+        return []

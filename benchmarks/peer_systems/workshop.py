@@ -1,0 +1,101 @@
+"""Makes each system's environment, and starts its process there with a throw-away home and no telemetry."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+from huggingface_hub import constants, hf_hub_download
+
+from peer_systems.catalogue import ENVIRONMENTS
+
+BENCHMARKS = Path(__file__).resolve().parents[1]
+MODEL, WEIGHTS = "Xenova/all-MiniLM-L6-v2", "onnx/model_quantized.onnx"
+SPACY_MODEL = (
+    "https://github.com/explosion/spacy-models/releases/download/"
+    "en_core_web_sm-3.8.0/en_core_web_sm-3.8.0-py3-none-any.whl"
+)
+QUIET = {
+    "MEM0_TELEMETRY": "False",
+    "ANONYMIZED_TELEMETRY": "False",
+    "ORT_DISABLE_TELEMETRY": "1",
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+    "HF_HUB_OFFLINE": "1",
+}
+
+
+class Workshop:
+    def __init__(self, folder):
+        self.folder = folder.resolve()
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self.variables = QUIET | {
+            "HF_HUB_CACHE": constants.HF_HUB_CACHE,
+            "PEERS_WEIGHTS": hf_hub_download(MODEL, WEIGHTS),
+            "PEERS_TOKENIZER": hf_hub_download(MODEL, "tokenizer.json"),
+            "PEERS_VECTORS": str(self.folder / "vectors.db"),
+        }
+
+    def install(self, spacy_model=None):
+        for name, requirements in ENVIRONMENTS.items():
+            if not self._python(name).exists():
+                _uv("venv", "--python", sys.executable, self.folder / "envs" / name)
+            if name == "wellkept":
+                requirements = ("--reinstall-package", "wellkept", BENCHMARKS.parent)
+            self._add(name, *requirements)
+        if spacy_model:
+            for part in spacy_model.glob("en_core_web_sm*"):
+                shutil.copytree(part, self._packages("mem0-hybrid") / part.name, dirs_exist_ok=True)
+        elif "en-core-web-sm" not in self.versions("mem0-hybrid"):
+            self._add("mem0-hybrid", SPACY_MODEL)
+
+    def versions(self, environment):
+        listed = json.loads(_uv("pip", "list", "--python", self._python(environment), "--format", "json"))
+        return {each["name"]: each["version"] for each in listed}
+
+    def version(self, environment):
+        package = re.match(r"[\w-]+", ENVIRONMENTS[environment][0])[0]
+        return f"{package} {self.versions(environment)[package]}"
+
+    def installed_bytes(self, environment):
+        """Without bytecode, Python itself or the embedding model."""
+        files = self._packages(environment).rglob("*")
+        return sum(each.stat().st_size for each in files if each.is_file() and each.suffix != ".pyc")
+
+    def scratch(self):
+        return tempfile.TemporaryDirectory(dir=self.folder)
+
+    @contextmanager
+    def running(self, system, store):
+        """A function that calls a method of `worker.Session` in a new process, with the store open."""
+        log = self.folder / f"{system.environment}.log"
+        command = [self._python(system.environment), "-m", "peer_systems.worker"]
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        with self.scratch() as home, log.open("a") as errors:
+            variables = self.variables | {"HOME": home, "TMPDIR": home}
+            with subprocess.Popen(command, cwd=BENCHMARKS, env=variables, stderr=errors, **pipes) as process:
+
+                def call(method, *arguments):
+                    print(json.dumps([method, arguments]), file=process.stdin, flush=True)
+                    if not (reply := process.stdout.readline()):
+                        raise RuntimeError(f"{system.name} stopped in {method}. See {log}.")
+                    return json.loads(reply)
+
+                call("open", system.adapter, str(store), system.options)
+                yield call
+
+    def _add(self, environment, *requirements):
+        _uv("pip", "install", "--compile-bytecode", "--python", self._python(environment), *requirements)
+
+    def _python(self, environment):
+        return self.folder / "envs" / environment / "bin" / "python"
+
+    def _packages(self, environment):
+        return next((self.folder / "envs" / environment).glob("lib/*/site-packages"))
+
+
+def _uv(*arguments):
+    return subprocess.run(["uv", "--quiet", *arguments], check=True, stdout=subprocess.PIPE, text=True).stdout
