@@ -87,6 +87,8 @@ MEMORIES = {
         [{"conversations_memory": f"**Personal context**\n\n{TEA}", "project_memories": {"p": VIM}}]
     ),
     "a.csv": f"My notes;\n\nDate;Memory\n08/05/2023;{TEA}\n;\n25/05/2023;{VIM}\n",
+    "c.csv": f"```csv\nfact,date\n{TEA},45054\n{VIM}\0,2023-05-25\n```\n",
+    "AGENTS.md": f"-\xa0{TEA}\n-\xa0{VIM}\n",
     "b.csv": f"text\n{TEA}\n{VIM}\n",
 }
 

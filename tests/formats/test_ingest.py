@@ -16,6 +16,7 @@ LINES = "\n".join(json.dumps(each, ensure_ascii=False) for each in MESSAGES)
     [
         ("a.jsonl", LINES.encode()),
         ("A.JSONL", LINES.replace("\n", "\r\n\r\n").encode("utf-8-sig")),
+        ("a.jsonl", LINES.replace("ok", "ok\0").encode()),
         ("a.jsonl", LINES.encode("utf-16")),
         ("a.jsonl", LINES.encode("cp1252")),
         ("a.json", LINES.replace('"text"', '"Content"').replace('"at"', '"created_at"').encode()),

@@ -7,7 +7,7 @@ from wellkept.core.errors import BadInput
 
 def encoding_of(sample: bytes) -> str:
     """The codec for a file that begins with `sample`."""
-    if b"\0" not in sample:
+    if sample.count(0) <= len(sample) // 20:  # a stray NUL is not UTF-16, which has one in every other byte
         try:
             codecs.getincrementaldecoder("utf-8")().decode(sample)
         except UnicodeDecodeError:

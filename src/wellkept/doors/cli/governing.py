@@ -1,5 +1,6 @@
 """Commands that erase, check, measure and copy."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -119,7 +120,7 @@ def restore(
 
     place = resolve(run.store)
     is_new = isinstance(place, Path) and not any(place.glob("*.db"))
-    if not agreed("What was stored since the backup will be lost. Restore?", yes or is_new):
+    if not agreed("What was stored since the backup will be lost. Restore?", yes or is_new or not sys.stdin.isatty()):
         raise typer.Exit(1)
     run.show(wellkept.restore(path, run.store, tombstones=tombstones), display.details)
 

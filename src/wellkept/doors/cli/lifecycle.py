@@ -113,6 +113,9 @@ def consolidate(
     if undo:
         return run.show({"restored": run.mem.undo_consolidation(undo)}, display.details)
     plan = run.mem.consolidate(dry_run=True)
+    if not (yes or dry_run or sys.stdin.isatty()):
+        display.tell("This is only a proposal. Pass --yes to apply it.")
+        dry_run = True
     if dry_run or not (plan.merges or plan.dropped):
         return run.show(plan, lambda _: display.say(display.consolidation(plan)))
     display.tell(display.consolidation(plan))

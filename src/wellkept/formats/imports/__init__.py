@@ -11,7 +11,7 @@ from typing import IO, NamedTuple
 
 from wellkept.core.errors import BadInput, TooLarge
 from wellkept.core.results import Progress
-from wellkept.formats.entries import Entry, Problem
+from wellkept.formats.entries import Entry, Note, Problem
 from wellkept.formats.imports.json_files import read_json_file
 from wellkept.formats.imports.notes import read_notes
 from wellkept.formats.imports.spreadsheets import read_csv
@@ -93,7 +93,7 @@ def _read(file: IO[str], name: str, user: str) -> Iterator[Entry]:
     start, suffix = file.read(65536).lstrip(), PurePosixPath(name).suffix.lower()
     file.seek(0)
     if not start:
-        return iter(())
+        return iter([Note(f"{name} is empty.")])
     if suffix in (".json", ".jsonl", ".ndjson") or re.match(r'\{\s*"|\[\s*[{"]', start):
         return read_json_file(file, name, start, user)
     if suffix in (".csv", ".tsv"):

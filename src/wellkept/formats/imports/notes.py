@@ -40,7 +40,9 @@ def statements(markdown: str) -> Iterator[Statement]:
     front_matter = re.match(r"---\n(?:\w[^\n]*\n| [^\n]*\n){1,50}---\n", markdown)
     if front_matter:
         markdown = "\n" * front_matter[0].count("\n") + markdown[front_matter.end() :]
-    tree = SyntaxTreeNode(MarkdownIt("commonmark").enable("table").disable("inline").parse(markdown))
+    tree = SyntaxTreeNode(
+        MarkdownIt("commonmark").enable("table").disable("inline").parse(markdown.replace("\xa0", " "))
+    )
     yield from _blocks(tree, "", "")
 
 

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from datetime import datetime, timedelta
 from itertools import islice
 from typing import IO
 
@@ -13,6 +14,7 @@ from wellkept.formats.messages import messages_in
 from wellkept.formats.moments import is_day_first, moment_in_file
 
 LARGEST = 64 * 2**20
+SPREADSHEET_EPOCH = datetime.fromisoformat("1899-12-30")
 HEADER_WITHIN = 20  # rows, since a title may stand above it
 COLUMNS = {
     "text": ("text", "memory", "fact", "content", "note", "message", "statement", "memories", "facts", "notes"),
@@ -46,14 +48,14 @@ def read_csv(file: IO[str], name: str) -> Iterator[Entry]:
             yield Problem(where, "It has more cells than the header. Put quotes around text that holds the separator.")
         elif cells.get("status", "").lower() in NOT_IN_FORCE:
             yield Note("Rows whose status is not current were left out.")
-        elif any(each.strip() for each in row) and row != header:
+        elif any(each.strip() for each in row) and row != header and not re.fullmatch(r"```\w*", "".join(row)):
             yield from _entries(cells, where, day_first)
 
 
 def _entries(cells: dict[str, str], where: str, day_first: bool | None) -> Iterator[Entry]:
     text = re.sub(r"^'(?=\s*[=+\-@])", "", cells.get("text", ""))  # a guard against formulas, not part of the text
     try:
-        at, expires = (moment_in_file(cells.get(field), day_first) for field in ("at", "expires"))
+        at, expires = (_moment(cells.get(field, ""), day_first) for field in ("at", "expires"))
     except BadInput as error:
         yield Problem(where, str(error))
         return
@@ -61,6 +63,12 @@ def _entries(cells: dict[str, str], where: str, day_first: bool | None) -> Itera
         yield from messages_in(cells | {"text": text, "at": at and at.isoformat()}, where, None)
     else:
         yield Stated(where, text, "CSV", at and at.isoformat(), cells.get("ref"), expires and expires.isoformat())
+
+
+def _moment(cell: str, day_first: bool | None) -> datetime | None:
+    if re.fullmatch(r"\d{5}(\.\d+)?", cell):  # a spreadsheet's count of days
+        return SPREADSHEET_EPOCH + timedelta(days=float(cell))
+    return moment_in_file(cell, day_first)
 
 
 def _layout(text: str) -> tuple[str, int, list[str]]:
