@@ -1,0 +1,1 @@
+"""wellkept behind other frameworks' interfaces: one module for each."""

@@ -1,0 +1,8 @@
+"""A LangGraph store."""
+
+from wellkept.core.errors import needing_extra
+
+with needing_extra("langgraph"):
+    from wellkept.doors.adapters.langgraph import WellkeptStore
+
+__all__ = ["WellkeptStore"]

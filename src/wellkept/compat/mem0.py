@@ -1,0 +1,5 @@
+"""mem0's `Memory`, on a wellkept store. It needs no mem0 install."""
+
+from wellkept.doors.adapters.mem0 import Memory
+
+__all__ = ["Memory"]

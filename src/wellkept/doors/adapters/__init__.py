@@ -1,0 +1,1 @@
+"""Other frameworks' interfaces, each translated to the public methods of a handle."""
