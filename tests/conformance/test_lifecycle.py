@@ -274,3 +274,11 @@ def test_what_cannot_be_done_says_why(local):
         local.complete_task(new.id)
     with pytest.raises(wellkept.NotFound, match="no project"):
         local.complete_project("nothing")
+
+
+def test_reviving_a_lapsed_memory_supersedes_what_took_its_place(mem, clock):
+    old = mem.correct(mem.remember("The default branch is trunk.").memory.id, "The default branch is main.").memory
+    clock.advance(days=735)
+    mem.remember("The default branch is develop.")
+    mem.confirm(old.id)
+    assert (texts(mem.list()), len(mem.versions(old.id))) == ([old.text], 3)

@@ -6,8 +6,10 @@ import resource
 import sqlite3
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -97,31 +99,27 @@ except wellkept.Unavailable as error:
     assert len(folder.open().history()) == int(count) > 0
 
 
-def test_a_read_only_store_can_be_read_and_says_why_it_cannot_be_written(folder, words_only):
-    with folder.open() as mem:
-        mem.remember("The brand colour is teal.")
+def test_a_read_only_store_can_be_read_and_says_why_it_cannot_be_written(words_only):
     script = """
-wellkept.open(sys.argv[1] + "-warm").remember("Import all that is needed while it can be read.")
+with wellkept.open(sys.argv[1]) as mem:
+    mem.remember("The brand colour is teal.")
+    mem.list()
 os.chdir(sys.argv[1])
-if os.geteuid() == 0:
-    import wellkept.retrieval.recall, wellkept.retrieval.listing
-    for path in (".", *os.listdir()):
-        os.chown(path, 65534, 65534)
-    for path in __import__("pathlib").Path.cwd().parents[:-2]:
-        path.chmod(0o711)
-    os.seteuid(65534)
-    os.setreuid(65534, 65534)
 for path in (*os.listdir(), "."):
-    os.chmod(path, 0o500)
-mem = wellkept.open(sys.argv[1])
+    os.chmod(path, 0o555)
+del os.environ["WELLKEPT_CONFIG"]
+if os.geteuid() == 0:  # root may write anything
+    os.setuid(65534)
+mem = wellkept.open(sys.argv[1], config="settings.toml")
 print(mem.list()[0].text)
 try:
     mem.remember("I like tea.")
 except wellkept.Unavailable as error:
     print(error)
 """
-    output = python(script.replace("    os.seteuid(65534)\n", ""), folder.location).communicate()[0]
-    folder.location.chmod(0o700)
+    with tempfile.TemporaryDirectory() as place:  # unlike pytest's own, another user can reach it
+        Path(place, "settings.toml").write_text(WORDS_ONLY)
+        output = python(script, place).communicate()[0]
     assert "teal" in output and "read-only" in output
 
 

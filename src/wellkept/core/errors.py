@@ -28,6 +28,9 @@ class Unavailable(WellkeptError):
     """The store, a server or a model cannot be used right now."""
 
 
+OUTCOME_UNKNOWN = "It may or may not have happened."  # ends the message of a write that was cut off mid-commit
+
+
 @contextmanager
 def needing_extra(name: str) -> Iterator[None]:
     """Around the import of an optional part."""

@@ -151,12 +151,12 @@ def replay(engine: Engine, ledger: Ledger, tombstones: Sequence[Tombstone]) -> i
             records: list[Memory | Message] = [*theirs.memories.values(), *theirs.messages.values()]
             if all(each.created_at <= erased_at for each in records):
                 selections.append(theirs)
+    tx.erasures.bury(tombstones)
     for selection in selections:
         remove(engine, ledger, selection)
     for tombstone in tombstones:
         if tombstone.kind == "token":
             tx.tokens.revoke(tombstone.id)
-    tx.erasures.bury(tombstones)
     return len({id for each in selections for id in (*each.memories, *each.messages)})
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from wellkept.core.errors import BadInput
 from wellkept.core.kinds import SHORT_TERM, TEMPORARY, Freshness, MemoryScope, MemoryType, Status
-from wellkept.core.lifetime import OPEN, WAITING, aged, has_lapsed
+from wellkept.core.lifetime import OPEN, WAITING, aged, has_lapsed, in_force
 from wellkept.core.records import Memory
 from wellkept.core.scope import Scope
 from wellkept.core.statements import Relation
@@ -35,13 +35,13 @@ def waiting(engine: Engine, scope: Scope) -> list[Memory]:
 
 def confirm(engine: Engine, scope: Scope, id: str) -> Memory:
     seen = _to_change(engine, scope, id)
-    derived = engine.derive([seen.text])[0] if seen.status in WAITING else None
+    derived = None if in_force(seen, engine.now()) else engine.derive([seen.text])[0]
     with _changing(engine, scope, id) as (ledger, memory):
         if memory.status in (Status.SUPERSEDED, Status.INVALIDATED) or memory.valid_until:
             raise BadInput(f"That memory is {memory.status}. State it again, or correct the current version.")
         if memory.deadline and memory.deadline <= ledger.now:
             raise BadInput("That memory's own end date has passed. State it again with a new one.")
-        if derived and memory.status in WAITING:
+        if derived and not in_force(memory, ledger.now):
             memory = _admit(engine, ledger, memory, derived)
         else:
             for challenger in ledger.challengers(memory):
@@ -69,7 +69,10 @@ def _admit(engine: Engine, ledger: Ledger, memory: Memory, derived: Derived) -> 
     for rival in rivals.values():
         ledger.update(rival, conflicts_with=(memory.id,))
     memory = replace(memory, conflicts_with=tuple(rivals), reason="A person confirmed it.")
-    return ledger.supersede(losers, memory) if losers else memory
+    if not losers:
+        return memory
+    ledger.join_chains([memory.chain] if memory.version > 1 else [], into=losers[0].chain)
+    return ledger.supersede(ledger.load(each.id for each in losers), memory)
 
 
 def reject(engine: Engine, scope: Scope, id: str) -> Memory:

@@ -21,7 +21,7 @@ from psycopg.pq import Format, TransactionStatus
 from psycopg.types import TypeInfo
 from psycopg_pool import ConnectionPool, PoolTimeout
 
-from wellkept.core.errors import BadInput, Unavailable
+from wellkept.core.errors import OUTCOME_UNKNOWN, BadInput, Unavailable
 from wellkept.core.results import Check
 from wellkept.storage.backend import EVERY_TENANT, Purge, Row, Vector
 from wellkept.storage.migrations import TENANT_TABLES, VERSION, steps_after
@@ -209,7 +209,7 @@ def _commit(raw: Raw) -> None:
     try:
         raw.commit()
     except psycopg.OperationalError:
-        raise Unavailable("PostgreSQL went away during a commit, which may or may not have happened.") from None
+        raise Unavailable(f"PostgreSQL went away during a commit. {OUTCOME_UNKNOWN}") from None
 
 
 def _prepare(raw: Raw) -> tuple[str, int]:

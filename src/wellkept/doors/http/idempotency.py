@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from starlette.responses import Response
 
-from wellkept.core.errors import Unavailable
+from wellkept.core.errors import OUTCOME_UNKNOWN, Unavailable
 from wellkept.core.ids import keyed_digest
 from wellkept.core.scope import person_id
 from wellkept.doors.http.identity import Bearer
@@ -40,12 +40,12 @@ class Attempt:
         return Response(reply.body, reply.status, {"Idempotent-Replayed": "true"}, "application/json")
 
     def finish(self, status: int, body: bytes) -> None:
-        """A refused request frees its key. One that failed on the server may have taken effect, so it does not."""
+        """A refused request frees its key. One that may have taken effect does not."""
         with suppress(Unavailable), self._engine.store.writing(self._tenant, ()) as tx:
             if status < 300:
                 text = body.decode()
                 # A preview names no ids, so no erasure would find it; and one may have overtaken this reply.
                 erased = '"preview":["' in text or tx.erasures.buried("record", ids_in(text))
                 tx.replies.answer(self._person, self._key, status, None if erased else text)
-            elif status < 500 or b"may or may not" not in body:
+            elif OUTCOME_UNKNOWN.encode() not in body:
                 tx.replies.release(self._person, self._key)
