@@ -22,12 +22,7 @@ def token(rng=None):
 def password(rng):
     """As a person would choose it. Only its place gives it away."""
     word = rng.choice(["Harbour", "otter", "Sunny", "v1olet", "Kx"])
-    return (
-        word
-        + rng.choice(["", "!", "_", "-", "@", "#", "$", "*", "."])
-        + draw(rng, ALNUM, 5)
-        + draw(rng, "2345", 2)
-    )
+    return word + rng.choice(["", "!", "_", "-", "@", "#", "$", "*", "."]) + draw(rng, ALNUM, 5) + draw(rng, "2345", 2)
 
 
 def jwt(rng):

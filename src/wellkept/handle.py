@@ -353,14 +353,15 @@ class Handle:
         about: str | None = None,
         project: str | None = None,
         user: str | None = None,
+        session: str | None = None,
         dry_run: bool = False,
     ) -> Receipt:
-        """Erase a memory or message, a subject, a project or a user, with all that derives from it."""
+        """Erase a memory or message, a subject, a project, a user or a session, with all that derives from it."""
         from wellkept.files.markdown import read_edits_everywhere
         from wellkept.governance.erasure.forget import forget
 
         read_edits_everywhere(self._engine, self._may(Action.DELETE))
-        selectors: dict[str, object] = {"id": id, "about": about, "project": project, "user": user}
+        selectors: dict[str, object] = {"id": id, "about": about, "project": project, "user": user, "session": session}
         return forget(self._engine, self._may(Action.DELETE), selectors, dry_run=dry_run)
 
     # Projects

@@ -124,3 +124,13 @@ def test_a_subject_that_is_also_the_tenants_name_is_verified(mem):
     tenant = mem.scoped(tenant="northwind")
     tenant.remember_many(["Our northwind office is in Oslo.", "I like tea."])
     assert tenant.forget(about="northwind").verified and len(tenant.list()) == 1
+
+
+def test_a_session_takes_its_messages_and_what_only_they_taught(store, mem):
+    one = mem.scoped(session="one")
+    one.observe_many([{"text": "My dog is called Zanzibar."}, {"text": "I prefer dark mode."}])
+    one.remember("The quokka draft is open.", type="working")
+    mem.scoped(session="other").observe("I prefer dark mode.")
+    assert mem.forget(session="one").counts == {"memories": 2, "messages": 2, "files": 0, "projects": 0}
+    assert not store.holds("Zanzibar") and not store.holds("quokka")
+    assert texts(one.list()) == texts(mem.history()) == ["I prefer dark mode."]

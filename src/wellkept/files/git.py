@@ -13,7 +13,7 @@ from pathlib import Path
 
 from dulwich.errors import NotGitRepository
 from dulwich.file import FileLocked
-from dulwich.objects import Blob, Commit, ObjectID, Tree
+from dulwich.objects import Blob, Commit, ObjectID, ShaFile, Tree
 from dulwich.refs import Ref
 from dulwich.repo import Repo
 
@@ -43,48 +43,68 @@ def history_of(versions: Sequence[FileVersion]) -> list[Step]:
 def write_branch(path: Path, tx: Transaction, versions: Sequence[FileVersion]) -> None:
     """Call it under the user's write lock."""
     with _repository(path) as repo:
-        steps = history_of(versions)
-        for version, tree, commit in steps:
-            if version.blob and ObjectID(version.blob.encode()) not in repo.object_store:
-                repo.object_store.add_object(Blob.from_string(tx.files.with_content(version).content or b""))
-            repo.object_store.add_object(tree)
-            repo.object_store.add_object(commit)
-        repo.refs[Ref(f"refs/heads/{versions[0].file}".encode())] = steps[-1][2].id
+        _write(repo, path, tx, history_of(versions))
 
 
 def bring_in_line(path: Path, tx: Transaction, versions: Sequence[FileVersion]) -> tuple[int, int]:
     """Make the repository hold these versions and no other. Returns its objects, and how many are strays."""
-    files = [list(group) for _, group in groupby(versions, key=lambda each: each.file)]
-    steps = [step for file in files for step in history_of(file)]
+    branches = {file: history_of(list(group)) for file, group in groupby(versions, key=lambda each: each.file)}
+    steps = [step for branch in branches.values() for step in branch]
     live = {id for each, tree, commit in steps for id in (tree.id, commit.id, each.blob and each.blob.encode()) if id}
-    if _objects(path) != live:
-        if path.exists():
-            shutil.rmtree(path)
-        for file in files:
-            write_branch(path, tx, file)
-    found = _objects(path)
+    # A pack cannot be pruned in place, so a repository that someone has packed is made anew.
+    if path.exists() and (not versions or any(path.glob("objects/pack/*")) or (path / "packed-refs").exists()):
+        shutil.rmtree(path)
+    if not versions:
+        return 0, 0
+    with _repository(path) as repo:
+        for branch in branches.values():
+            _write(repo, path, tx, branch)
+        for file in [*path.glob("objects/??/*"), *path.glob("refs/heads/*")]:
+            if file.name not in branches and (file.parent.name + file.name).encode() not in live:
+                file.chmod(0o600)  # Windows will not remove a read-only file
+                file.unlink()
+        # An object's name is the hash of its unpacked content, so names tell what is there.
+        found = set(repo.object_store)
     return len(found), len(found - live)
 
 
-def _objects(path: Path) -> set[bytes]:
-    """Loose and packed ones, reachable or not. An object's name is the hash of its unpacked content."""
-    if not path.exists():
-        return set()
-    with _repository(path) as repo:
-        return set(repo.object_store)
+def _write(repo: Repo, path: Path, tx: Transaction, steps: Sequence[Step]) -> None:
+    objects: list[ShaFile] = []
+    for version, tree, commit in steps:
+        if version.blob and ObjectID(version.blob.encode()) not in repo.object_store:
+            _add(repo, path, Blob.from_string(tx.files.with_content(version).content or b""))
+        objects += [tree, commit]
+    for each in objects:
+        if each.id not in repo.object_store:
+            _add(repo, path, each)
+    branch = f"refs/heads/{steps[0][0].file}"
+    if repo.refs.read_ref(Ref(branch.encode())) != objects[-1].id:
+        repo.refs[Ref(branch.encode())] = objects[-1].id
+        _make_private(path / branch)
+
+
+def _add(repo: Repo, path: Path, new: ShaFile) -> None:
+    repo.object_store.add_object(new)
+    file = path / "objects" / new.id[:2].decode() / new.id[2:].decode()
+    _make_private(file.parent, file)
 
 
 @contextmanager
 def _repository(path: Path) -> Iterator[Repo]:
     try:
-        path.parent.mkdir(mode=0o700, exist_ok=True)
-        with Repo(str(path)) if path.exists() else Repo.init_bare(str(path), mkdir=True) as repo:
+        if not path.exists():
+            path.parent.mkdir(mode=0o700, exist_ok=True)
+            Repo.init_bare(str(path), mkdir=True).close()
+            _make_private(path, *path.rglob("*"))
+        with Repo(str(path)) as repo:
             yield repo
-        for each in (path, *path.rglob("*")):
-            if (mode := each.stat().st_mode) & 0o077:
-                each.chmod(mode & 0o700)
     except (OSError, NotGitRepository, FileLocked) as error:
         raise Unavailable(f"The commit failed in {path} ({type(error).__name__}). Nothing was stored.") from None
+
+
+def _make_private(*paths: Path) -> None:
+    for each in paths:
+        each.chmod(each.stat().st_mode & 0o700)
 
 
 def _entry_name(name: str) -> bytes:

@@ -109,7 +109,8 @@ class WellkeptSession:
 
     def _clear(self) -> None:
         files = [each for each in self._mem.files(self.session_id) if each.name.startswith(_FILE_PREFIX)]
-        self._erase(*(each.id for each in self._messages()), *(each.id for each in files))
+        require_verified(self._mem.forget(session=self.session_id))
+        self._erase(*(each.id for each in files))
 
     def _erase(self, *ids: str | None) -> None:
         for id in filter(None, ids):

@@ -22,20 +22,22 @@ def forget(
     about: Annotated[str | None, typer.Option(metavar="TEXT", help="All that names this subject.")] = None,
     whole_project: Annotated[str | None, typer.Option(metavar="NAME", help="All of this project.")] = None,
     whole_user: Annotated[str | None, typer.Option(metavar="NAME", help="All of this user's.")] = None,
+    whole_session: Annotated[str | None, typer.Option(metavar="NAME", help="All of this conversation.")] = None,
     dry_run: DryRun = False,
     yes: Yes = False,
 ) -> None:
     """Erase for good, with all that derives from it, and prove it."""
-    if sum(each is not None for each in (id, about, whole_project, whole_user)) != 1:
-        raise typer.BadParameter("give exactly one of ID, --about, --whole-project and --whole-user")
+    chosen = {"id": id, "about": about, "project": whole_project, "user": whole_user, "session": whole_session}
+    if sum(each is not None for each in chosen.values()) != 1:
+        raise typer.BadParameter("give exactly one of ID, --about, --whole-project, --whole-user and --whole-session")
     if dry_run or not yes:
-        plan = run.mem.forget(id, about=about, project=whole_project, user=whole_user, dry_run=True)
+        plan = run.mem.forget(**chosen, dry_run=True)
         if dry_run:
             return run.show(plan, lambda _: display.say(display.preview(plan)))
         display.tell(display.preview(plan))
         if not agreed("Erase it for good?", yes):
             raise typer.Exit(1)
-    return _show_receipt(run, run.mem.forget(id, about=about, project=whole_project, user=whole_user))
+    return _show_receipt(run, run.mem.forget(**chosen, dry_run=False))
 
 
 def _show_receipt(run: Run, receipt: Receipt) -> None:

@@ -28,9 +28,9 @@ Target = tuple[Sequence[Space], Select]  # the spaces to lock, and how to choose
 def forget(engine: Engine, scope: Scope, selectors: dict[str, object], *, dry_run: bool) -> Receipt:
     given = {name: value for name, value in selectors.items() if value is not None}
     if len(given) != 1:
-        raise BadInput("Give exactly one of id, about, project and user.")
+        raise BadInput("Give exactly one of id, about, project, user and session.")
     ((selector, value),) = given.items()
-    targets = {"id": _by_id, "about": _by_subject, "project": _by_project, "user": _by_user}
+    targets = {"id": _by_id, "about": _by_subject, "project": _by_project, "user": _by_user, "session": _by_session}
     return erase(engine, scope, targets[selector](engine, scope, value), selector, dry_run=dry_run)
 
 
@@ -79,7 +79,7 @@ def _by_id(engine: Engine, scope: Scope, given: object) -> Target:
             )
         memory = None if message else access.visible_memory(tx, scope, id)
     if message:
-        return scope.own_spaces, lambda tx: selection.one_message(tx, scope.own_spaces, message)
+        return scope.own_spaces, lambda tx: selection.messages(tx, scope.own_spaces, [message])
     assert memory
     if scope.user not in (memory.user, memory.owner):
         if memory.scope is not MemoryScope.TENANT:
@@ -111,6 +111,11 @@ def _by_project(engine: Engine, scope: Scope, given: object) -> Target:
     members = [Space(person_id(scope.tenant, user), project.id) for user in project.shared_with]
     spaces = [scope.personal, *scope.spaces_in(project), *(members if project.owner == scope.user else ())]
     return spaces, lambda tx: selection.whole_project(tx, scope, project)
+
+
+def _by_session(engine: Engine, scope: Scope, given: object) -> Target:
+    session = engine.fields.identifier(given, "session")
+    return scope.own_spaces, lambda tx: selection.whole_session(tx, scope, session)
 
 
 def _by_user(engine: Engine, scope: Scope, given: object) -> Target:

@@ -53,14 +53,22 @@ def memory_and_derivatives(tx: Transaction, spaces: Sequence[Space], memory: Mem
     return selection
 
 
-def one_message(tx: Transaction, spaces: Sequence[Space], message: Message) -> Selection:
-    """The message, and the memories that were learned from it alone."""
-    selection = Selection(messages={message.id: message})
-    learned = tx.memories.linked_to(spaces, {message.id})
-    _add_lineage(tx, spaces, selection, [each for each in learned if each.supports == (message.id,)])
-    selection.requoted = {
-        each.id: each for each in learned if each.id not in selection.memories and each.supports[0] == message.id
-    }
+def messages(tx: Transaction, spaces: Sequence[Space], said: Iterable[Message]) -> Selection:
+    """The messages, and the memories that were learned from them alone."""
+    selection = Selection(messages={each.id: each for each in said})
+    learned = tx.memories.linked_to(spaces, selection.messages.keys())
+    _add_lineage(tx, spaces, selection, [each for each in learned if set(each.supports) <= selection.messages.keys()])
+    survivors = (each for each in learned if each.id not in selection.memories)
+    selection.requoted = {each.id: each for each in survivors if each.supports[0] in selection.messages}
+    return selection
+
+
+def whole_session(tx: Transaction, scope: Scope, session: str) -> Selection:
+    """Its messages, what was learned from them alone, and its temporary memories. Its files stay."""
+    said = tx.messages.page(scope.history_spaces, session, after="", limit=None)
+    selection = messages(tx, scope.own_spaces, (each for each in said if not each.is_file_passage))
+    temporary = (each for each in tx.memories.everything(scope.own_spaces) if each.session == session)
+    selection.memories |= {each.id: each for each in temporary if each.user == scope.user}
     return selection
 
 

@@ -74,7 +74,7 @@ def _takes_many(earlier: Claim, later: Claim, kinds: set[str]) -> bool:
     if LIKE in (earlier.verb, later.verb):
         return not kinds & _LIKED_ONE_WAY
     counts = kinds & _AMOUNTS and all(_counts(claim) for claim in (earlier, later))
-    return not (counts or (kinds & {"clock", "frequency", "handset"}))
+    return not (counts or (kinds & {"clock", "frequency", "handset", "inclusion"}))
 
 
 def _counts(claim: Claim) -> bool:
