@@ -26,6 +26,7 @@ OWN_LIMIT = 0.12  # on top of the area, for what the person cannot or will not h
 ASSOCIATED_WORD = 0.2  # times the strength of the closest association
 IDENTIFIER = 0.25
 NAME_ALONE = -0.3  # it is about the subject of a question, but holds nothing else that was asked
+OWN_THING = 0.12  # the request says "my car", and the person has spoken of their car
 PREFERENCE = 0.1  # when advice is sought
 RELATED_WORD = 0.9  # of the word itself
 ENOUGH_WORDS = 4  # a longer request is not held against a memory
@@ -55,6 +56,7 @@ _ADDRESSED = re.compile(
     re.IGNORECASE,
 )
 _OWN = re.compile(r"\b(?:is|are|was|s|me) my\b", re.IGNORECASE)
+_MINE = re.compile(r"\bmy (\w+)")
 _RELATIONS = word_set(
     "mother mom mum father dad sister brother wife husband son daughter grandmother grandfather grandma grandpa aunt "
     "uncle cousin boss manager doctor dentist landlord neighbour neighbor accountant lawyer dog cat horse car bike"
@@ -167,6 +169,8 @@ def _weigh(corpus: Corpus, text: str, words: list[Word], meaning: Floats, unders
     for word in words:
         if word.is_identifier and not re.fullmatch(r"[a-z]+(?:-[a-z]+)+", word.text):
             scores[word.places] += IDENTIFIER / len(word.places) ** 0.5 if len(word.places) else 0
+    for word in related.keys() & set(_MINE.findall(text.lower())):
+        scores += OWN_THING * (related[word] & corpus.having(Trait.FIRST_PERSON))
     if lookup:
         scores += NAME_ALONE * _name_alone(corpus, text, words, related)
     floor = LOOKUP_FLOOR if lookup else FLOOR
