@@ -246,10 +246,12 @@ def test_an_idle_server_drops_its_index_when_another_erases(team_store, redis_se
     busy, idle, stop = team_store.open(), team_store.open(), threading.Event()
     id = busy.remember("The staging host is quokkaville.").memory.id
     assert idle.recall("staging host") and idle._engine.index.holds("default", [id])
-    threading.Thread(target=idle._engine.store.redis.listen, args=(idle._engine.forget_cached, stop.is_set)).start()
+    listener = threading.Thread(target=idle._engine.store.redis.listen, args=(idle._engine.forget_cached, stop.is_set))
+    listener.start()
     try:
         eventually(redis_server.client().pubsub_channels)
         busy.forget(id)
         eventually(lambda: not idle._engine.index.holds("default", [id]))
     finally:
         stop.set()
+        listener.join()

@@ -1,8 +1,8 @@
 """Putting the server together."""
 
 import threading
-from collections.abc import AsyncIterator, Collection
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Collection, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -50,12 +50,9 @@ def create_app(engine: Engine, *, hosts: Collection[str] = (), rate: int = limit
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         to_thread.current_default_thread_limiter().total_tokens = THREADS
-        stop = _start_chores(engine)
-        try:
+        with _chores(engine):
             async with mcp.session_manager.run():
                 yield
-        finally:
-            stop.set()
 
     app = FastAPI(lifespan=lifespan, docs_url=None, redoc_url=None, redirect_slashes=False)
     registry = CollectorRegistry()
@@ -77,7 +74,8 @@ def _handle_for(context: Context) -> Handle:
     return bearer_of(request).mem
 
 
-def _start_chores(engine: Engine) -> threading.Event:
+@contextmanager
+def _chores(engine: Engine) -> Iterator[None]:
     """A server is never opened again, so it retries cut-off erasures and saves its counters as it goes."""
     stop = threading.Event()
 
@@ -86,10 +84,17 @@ def _start_chores(engine: Engine) -> threading.Event:
             finish_interrupted(engine)
             engine.save_tallies()
 
-    threading.Thread(target=chores, daemon=True).start()
+    threads = [threading.Thread(target=chores, daemon=True)]
     if redis := engine.store.redis:
-        threading.Thread(target=redis.listen, args=(engine.forget_cached, stop.is_set), daemon=True).start()
-    return stop
+        threads.append(threading.Thread(target=redis.listen, args=(engine.forget_cached, stop.is_set), daemon=True))
+    for thread in threads:
+        thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        for thread in threads:
+            thread.join()
 
 
 def _operations(engine: Engine, registry: CollectorRegistry) -> APIRouter:
