@@ -282,3 +282,10 @@ def test_reviving_a_lapsed_memory_supersedes_what_took_its_place(mem, clock):
     mem.remember("The default branch is develop.")
     mem.confirm(old.id)
     assert (texts(mem.list()), len(mem.versions(old.id))) == ([old.text], 3)
+
+
+def test_a_pinned_working_memory_is_in_every_context_of_its_session_and_still_ends(mem, clock):
+    mem.pin(mem.remember("The draft lives in notes/offer.md.", type="working").memory.id)
+    assert "offer.md" in mem.context("What is the capital of Australia?")
+    clock.advance(days=2)
+    assert mem.context() == ""

@@ -31,7 +31,7 @@ def with_expiry(memory: Memory, project: Project | None, policy: RetentionSettin
     end: datetime | None = memory.deadline or kept
     if memory.status in WAITING:
         end = min(memory.deadline or kept, memory.validated_at + timedelta(days=policy.pending_days))
-    elif memory.status is Status.CURRENT and (memory.pinned or memory.scope is MemoryScope.TENANT):
+    elif memory.status is Status.CURRENT and _is_held_open(memory):
         end = memory.deadline
     if project and project.id == memory.project_id and project.completed_at:
         closes = project.completed_at + timedelta(days=policy.completed_project_days)
@@ -43,6 +43,10 @@ def with_expiry(memory: Memory, project: Project | None, policy: RetentionSettin
         )
         end = min(end, closes) if end and ends_sooner else closes
     return replace(memory, expires_at=end)
+
+
+def _is_held_open(memory: Memory) -> bool:
+    return (memory.pinned and memory.type not in TEMPORARY) or memory.scope is MemoryScope.TENANT
 
 
 def has_lapsed(memory: Memory, now: datetime) -> bool:

@@ -75,19 +75,20 @@ class RedisShelf:
             pipe.execute()
 
     def clean(self, job: Job, erased: Collection[str] | None) -> Check:
-        """After an outage nobody knows what was to go, so all the short-term memory of the job's spaces goes."""
         try:
-            kept = [
-                each.memory for space in job.spaces if space.person for each in self.read(job.tenant, space).values()
-            ]
-            self.write(job.tenant, (), kept if erased is None else ())
+            self.write(job.tenant, (), self._left_of(job))
+            left = len(self._left_of(job))
             with self._connected() as client:
                 client.publish(self._channel, json.dumps([job.tenant, job.spaces]))
         except Unavailable:
-            return Check(
-                "Redis", False, "it does not answer; this finishes once it does, and until then it is not read"
-            )
-        return Check("Redis", True, "no erased memory is under any key of these spaces")
+            detail = "it does not answer; this finishes once it does, and until then it is not read"
+            return Check("Redis", False, detail)
+        return Check("Redis", not left, f"{left} of the erased memories remain under its keys")
+
+    def _left_of(self, job: Job) -> list[Memory]:
+        """After an outage nobody knows what was to go, so all the short-term memory of the job's spaces does."""
+        kept = (each for space in job.spaces if space.person for each in self.read(job.tenant, space).values())
+        return [each.memory for each in kept if job.records is None or each.memory.id in job.records]
 
     def listen(self, erased: Callable[[str, Sequence[Space]], None], stopped: Callable[[], bool]) -> None:
         """Until `stopped`, tell of other servers' erasures, so that even an idle one lets go of its index."""

@@ -45,7 +45,7 @@ class SplitMemories(Memories):
     def add(self, records: Iterable[tuple[Memory, Derived]]) -> None:
         lasting = []
         for memory, derived in records:
-            if memory.type in SHORT_TERM and memory.expires_at and self._in(space_of(memory)) is not None:
+            if memory.type in SHORT_TERM and self._in(space_of(memory)) is not None:
                 self._row(memory)  # refuses text that is not scrubbed
                 self._new[memory.id] = memory
                 self._put(memory, derived)
@@ -113,6 +113,9 @@ class SplitMemories(Memories):
     def with_terms(self, spaces: Spaces, codes: Sequence[bytes]) -> list[Memory]:
         short = [each.memory for each in self._all(spaces) if all(code in each.derived.terms for code in codes)]
         return [*super().with_terms(spaces, codes), *short]
+
+    def pinned(self, spaces: Spaces) -> list[Memory]:
+        return [*super().pinned(spaces), *self._where(spaces, lambda each: each.pinned)]
 
     def leading(self, spaces: Spaces, now: datetime, limit: int) -> list[Memory]:
         short = self._where(spaces, lambda each: in_force(each, now) and each.sensitivity is Sensitivity.NORMAL)

@@ -50,7 +50,7 @@ def erase(engine: Engine, scope: Scope, target: Target, code: str, *, dry_run: b
 
 def prove(engine: Engine, job: Job, counts: dict[str, int], ids: list[str], words: set[str]) -> Receipt:
     checks = proof.look_in_tables(engine, job, ids)
-    elsewhere = proof.clean_everywhere(engine, [job], words)
+    elsewhere = proof.clean_everywhere(engine, [job._replace(records=frozenset(ids))], words)
     checks += elsewhere.checks
     verified = all(check.ok for check in checks)
     if verified:

@@ -17,6 +17,7 @@ class Job(NamedTuple):
     id: str
     person: str
     spaces: tuple[Space, ...]
+    records: frozenset[str] | None = None  # their ids, which only the process that erased them knows
 
 
 class Erasures(Table):
