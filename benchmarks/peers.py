@@ -55,7 +55,7 @@ def compare(workshop, conversations, options):
         progress(f"preparing {system.name}")
         figures[system.name], store = prepare(workshop, system, conversations, records)
         stores.append((system, store))
-    stores.append((BARE_EMBEDDER, workshop.folder))
+    stores.insert(0, (BARE_EMBEDDER, workshop.folder))  # next to wellkept, whose rate is compared with it
     figures[BARE_EMBEDDER.name] = {"features": BARE_EMBEDDER.features}
 
     questions = sorted({each["question"] for _, asked in conversations.values() for each in asked})
@@ -70,6 +70,7 @@ def compare(workshop, conversations, options):
         progress(f"timing {measure.__name__}")
         for name, measured in measure(workshop, *arguments).items():
             figures[name] |= measured
+            progress(f"  {name}: {measured}")
         loads[measure.__name__] = round(os.getloadavg()[0], 2)
     return {
         "machine": f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores",

@@ -3,18 +3,17 @@
 from mem0 import Memory
 from mem0.embeddings.base import EmbeddingBase
 from mem0.utils.factory import EmbedderFactory
+from mem0.utils.spacy_models import get_nlp_lemma
 
 from peer_systems.encoder import DIMENSIONS, embed, from_disk
 
 
 class SharedModel(EmbeddingBase):
-    encode = staticmethod(embed)
-
     def embed(self, text, memory_action=None):
         return self.embed_batch([text])[0]
 
     def embed_batch(self, texts, memory_action="add"):
-        return self.encode(texts).tolist()
+        return embed(texts).tolist()
 
 
 class Mem0:
@@ -31,18 +30,18 @@ class Mem0:
                 "history_db_path": str(folder / "history.db"),
             }
         )
+        self.language = get_nlp_lemma() if hybrid else None
         if hybrid:
             self._turn_on_keywords(folder)
 
     def _turn_on_keywords(self, folder):
         """mem0's own BM25 encoder, given spaCy's stop words in place of the list that it would download."""
         from fastembed import SparseTextEmbedding
-        from mem0.utils.spacy_models import get_nlp_lemma
 
-        if (language := get_nlp_lemma()) is None:
+        if self.language is None:
             raise RuntimeError("mem0's hybrid search needs spaCy's en_core_web_sm.")
         self.memory.vector_store._bm25_encoder = SparseTextEmbedding(
-            "Qdrant/bm25", specific_model_path=str(folder), stopwords=language.Defaults.stop_words
+            "Qdrant/bm25", specific_model_path=str(folder), stopwords=self.language.Defaults.stop_words
         )
 
     def add(self, messages):
@@ -50,14 +49,22 @@ class Mem0:
             self.memory.add(each["document"], user_id="me", metadata={"ref": each["ref"]}, infer=False)
 
     def fill(self, messages):
+        """`add` makes the records as usual, but their vectors, lemmas and writes are done in bulk."""
         from unittest.mock import patch
 
-        store = self.memory.vector_store
-        # The FAISS store writes all of itself after each record; once at the end gives the same files.
-        with patch.object(SharedModel, "encode", staticmethod(from_disk)), patch.object(store, "_save", create=True):
+        documents = [each["document"] for each in messages]
+        vectors = dict(zip(documents, from_disk(documents).tolist(), strict=True))
+        lowered = [each.lower() for each in documents]
+        parsed = dict(zip(lowered, self.language.pipe(lowered), strict=True)).__getitem__ if self.language else None
+        records = []
+        with (
+            patch.object(self.memory.embedding_model, "embed", lambda text, action: vectors[text]),
+            patch.object(self.memory.vector_store, "insert", lambda **record: records.append(record)),
+            patch.object(self.memory.db, "add_history", lambda *_, **__: None),  # search never reads this log
+            patch("mem0.utils.spacy_models.get_nlp_lemma", lambda: parsed),
+        ):
             self.add(messages)
-        if hasattr(store, "_save"):
-            store._save()
+        self.memory.vector_store.insert(**{part: [each[part][0] for each in records] for part in records[0]})
 
     def search(self, query, limit):
         found = self.memory.search(query, filters={"user_id": "me"}, top_k=limit)

@@ -1,7 +1,9 @@
 """A sentence-embedding model in ONNX form, run on the CPU."""
 
 import os
-from collections.abc import Iterator, Sequence
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 # onnxruntime reads this once, when it is imported.
@@ -19,16 +21,12 @@ BATCH_TOKENS = 512  # larger batches fall out of the CPU's cache and run slower
 
 class OnnxModel:
     def __init__(self, weights: Path, tokenizer_file: Path, threads: int = 0) -> None:
+        session = _begin(lambda: _open_session(weights, threads))
         tokenizer = Tokenizer.from_file(str(tokenizer_file))
         tokenizer.padding = None
         tokenizer.truncation = Truncation(max_length=MAX_TOKENS)
         self._tokenizer = tokenizer.compile()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads
-        # A thread that spins while it waits makes a query several times slower when other work needs the cores.
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        options.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(str(weights), options, providers=["CPUExecutionProvider"])
+        self._session = session()
         self._inputs = [each.name for each in self._session.get_inputs()]
 
     def __call__(self, texts: Sequence[str]) -> Floats:
@@ -50,6 +48,34 @@ class OnnxModel:
         pooled = output if output.ndim == 2 else np.einsum("btd,bt->bd", output, mask.astype(np.float32))
         unit: Floats = pooled / np.maximum(np.linalg.norm(pooled, axis=1, keepdims=True), 1e-9)
         return unit
+
+
+def _open_session(weights: Path, threads: int) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    # A thread that spins while it waits makes a query several times slower when other work needs the cores.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    options.log_severity_level = 3
+    return onnxruntime.InferenceSession(str(weights), options, providers=["CPUExecutionProvider"])
+
+
+def _begin(load: Callable[[], onnxruntime.InferenceSession]) -> Callable[[], onnxruntime.InferenceSession]:
+    """Load beside the caller's own work. If that fails, waiting for it loads again, so the caller sees the error."""
+    loaded = []
+
+    def attempt() -> None:
+        with suppress(Exception):
+            loaded.append(load())
+
+    def wait() -> onnxruntime.InferenceSession:
+        if thread.is_alive():
+            thread.join()
+        return loaded.pop() if loaded else load()
+
+    thread = threading.Thread(target=attempt)
+    with suppress(RuntimeError):  # no thread can start while Python shuts down
+        thread.start()
+    return wait
 
 
 def _length_sorted_batches(tokens: Sequence[Sequence[int]]) -> Iterator[list[int]]:

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from collections.abc import Iterator
 from datetime import datetime
 from functools import cache
 from pathlib import Path
@@ -55,10 +56,9 @@ def rank_history(
     scores = np.array([weights[name] for name in found]) @ np.array(list(found.values()), dtype=np.float32)
     scores += _exactness(query, matches, places) * (np.ptp(scores) + 1)
     order = np.argsort(-scores, kind="stable")
-    return [
-        Ranked(corpus.ids[places[row]], _between_0_and_1(scores[row]), _why(matches, found, places, row))
-        for row in order[_has_evidence(matches, found, places)[order]][:limit].tolist()
-    ]
+    rows = order[_has_evidence(matches, found, places)[order]][:limit]
+    hits = zip(places[rows].tolist(), scores[rows].tolist(), _whys(matches, found, places, rows), strict=True)
+    return [Ranked(corpus.ids[place], _between_0_and_1(score), why) for place, score, why in hits]
 
 
 @cache
@@ -90,14 +90,18 @@ def _has_evidence(matches: Matches, found: Signals, places: Places) -> Mask:
 
 
 def _between_0_and_1(score: float) -> float:
-    above = (float(score) - SCORE_MIDDLE) / SCORE_SPREAD
+    above = (score - SCORE_MIDDLE) / SCORE_SPREAD
     return round(0.5 + math.atan(above) / math.pi, 4)
 
 
-def _why(matches: Matches, found: Signals, places: Places, row: int) -> str:
-    shared = [term.word.text for term in matches.terms if term.holds[places[row]] == 1]
-    related = [term.word.text for term in matches.terms if 0 < term.holds[places[row]] < 1]
-    causes = [f"shares the words {', '.join(shared[:6])}"] if shared else []
-    causes += [f"has a word related to {', '.join(related[:3])}"] if related else []
-    causes += [reason for name, (least, reason) in _REASONS.items() if found[name][row] >= least]
-    return "; ".join(causes) or "it, or a message next to it, is loosely related"
+def _whys(matches: Matches, found: Signals, places: Places, rows: Places) -> Iterator[str]:
+    # As lists, since reading an array one item at a time is slow.
+    holds = [(term.word.text, term.holds[places[rows]].tolist()) for term in matches.terms]
+    reasons = [(reason, (found[name][rows] >= least).tolist()) for name, (least, reason) in _REASONS.items()]
+    for hit in range(len(rows)):
+        shared = [word for word, held in holds if held[hit] == 1]
+        related = [word for word, held in holds if 0 < held[hit] < 1]
+        causes = [f"shares the words {', '.join(shared[:6])}"] if shared else []
+        causes += [f"has a word related to {', '.join(related[:3])}"] if related else []
+        causes += [reason for reason, applies in reasons if applies[hit]]
+        yield "; ".join(causes) or "it, or a message next to it, is loosely related"
