@@ -87,6 +87,7 @@ def test_forget_shows_what_would_go_and_asks(cli):
     assert "1 memory, 1 message" in cli("forget", "--about", "Harbor Labs", "--dry-run")
     cli("forget", "--about", "Harbor Labs", status=1, stdin="n\n")
     assert "requires PDF" in cli.errors
+    assert "Erased nothing" in cli("forget", "--whole-user", "nobody") and "Nothing matched" in cli.errors
     cli("forget", "--about", "Harbor Labs", status=1)
     assert "--yes" in cli.errors and cli("list", "--json")
     assert cli("forget", "--about", "Harbor Labs", "--json", stdin="y\n")["verified"]

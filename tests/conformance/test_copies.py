@@ -115,3 +115,20 @@ def test_what_is_no_backup_leaves_the_store_alone(folder, local, tmp_path):
     with pytest.raises(wellkept.BadInput, match="junk is damaged"):
         wellkept.restore(tmp_path / "junk", folder.location)
     assert len(local.list()) == 1
+
+
+@pytest.mark.parametrize("selector", [{"about": "Zanzibar"}, {"project": "pets"}])
+def test_a_restore_does_not_bring_back_what_retention_hid_from_an_erasure(store, mem, clock, tmp_path, selector):
+    pets = mem.scoped(project="pets")
+    pets.observe("Has anyone fed Zanzibar?")
+    wrong = pets.remember("Zanzibar owes the vet money.").memory
+    file = pets.upload_file("chat", "a.md", b"Zanzibar likes carrots.")
+    mem.remember("The brand colour is teal.")
+    mem.backup(tmp_path / "backup")
+    pets.reject(wrong.id)
+    pets.update_file(file.id, b"Zanzibar likes apples.")
+    clock.advance(days=100)
+    mem.sweep()
+    assert mem.forget(**selector).verified
+    wellkept.restore(tmp_path / "backup", store.location)
+    assert not store.holds("Zanzibar") and store.holds("teal")

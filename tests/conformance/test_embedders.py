@@ -32,9 +32,9 @@ def test_another_embedder_re_embeds_can_be_interrupted_and_never_mixes(store, co
 
         with pytest.raises(KeyboardInterrupt):
             second.catch_up(progress=interrupt)
-        assert waiting(second).startswith("3 records")
+        assert waiting(second).startswith("records without one: 3;")
         assert len(second.search(f"kiln {secret}")) == 5
-        assert waiting(second) == "every record has one" and waiting(first).startswith("5 records")
+        assert waiting(second) == "every record has one" and waiting(first).startswith("records without one: 5;")
         assert endpoint.headers["Authorization"] == "Bearer dummy" and secret not in str(endpoint.requests)
     assert len(second.search("kiln")) == len(first.search("kiln")) == 5
 

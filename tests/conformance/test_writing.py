@@ -193,3 +193,16 @@ def test_context_is_fenced_whole_and_within_budget(mem):
     assert block.index(pinned.text) < block.index(rule.text)
     assert pinned.text in mem.context("What is the capital of Australia?")
     assert pinned.text not in (mem.unpin(pinned.id) and mem.context("What is the capital of Australia?"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["I charge Okafor Dental 90 euros an hour.", "My contact at Pinewood is Kim.", "I like working with harbor labs."],
+)
+def test_a_statement_about_the_user_that_names_a_client_stays_in_the_project(local, text):
+    assert local.scoped(project="Harbor Labs").remember(text).memory.scope == "project"
+
+
+@pytest.mark.parametrize("text", ["I am on dialysis.", "I take sertraline."])
+def test_treatments_are_sensitive(local, text):
+    assert local.remember(text).memory.sensitivity == "sensitive"

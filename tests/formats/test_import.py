@@ -214,3 +214,12 @@ def test_a_cut_off_export_keeps_what_came_before_and_resumes(bring):
 def test_what_cannot_be_read_says_why(bring, name, content, clue):
     with pytest.raises(wellkept.BadInput, match=clue):
         bring(name, content)
+
+
+def test_a_csv_of_several_projects_is_not_poured_into_one(local, tmp_path):
+    for project in ("harbor", "orchard"):
+        local.scoped(project=project).remember(f"Reports go to the {project} portal.")
+    local.export(tmp_path / "out.csv")
+    ben = local.scoped(user="ben", project="Harbor")
+    assert "orchard" in ben.import_from(tmp_path / "out.csv").notes[0]
+    assert [each.text for each in ben.list()] == ["Reports go to the harbor portal."]

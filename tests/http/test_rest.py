@@ -109,6 +109,7 @@ def test_every_route_with_no_token_a_readers_another_users_and_another_tenants(s
     owner.scoped(project="ocelot").remember("The site runs on quokkaville.")
     before = (owner.list(status=None), owner.history(), owner.files(), owner.projects())
     schema = ana.get("/openapi.json").json()
+    assert schema["info"]["title"] == "wellkept" and schema["paths"]["/v1/recall"]["post"]["security"]
     strangers = [server.client("ben", tenant), server.client("ana", f"{tenant}-other", role="admin")]
     reader, walked = server.client("ana", tenant, role="reader"), 0
     reading = {call.path for call in CALLS if not call.writes} | {"/v1/catch-up", "/v1/markdown/sync"}

@@ -173,6 +173,6 @@ class Tombstone:
 
     tenant: str
     person: str  # whose erasure it was
-    kind: str  # record, key, quote, project, person or token
+    kind: str  # record, key, quote, project, person, token, swept, or the erasure itself
     id: str
     at: datetime

@@ -36,6 +36,14 @@ class Stated:
 
 
 @dataclass(frozen=True)
+class Importer:
+    """Chooses among the users and projects of a file that has several."""
+
+    user: str
+    project: str | None
+
+
+@dataclass(frozen=True)
 class Format:
     """What the entries that follow were read as."""
 

@@ -3,8 +3,9 @@
 import shutil
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import closing, suppress
+from datetime import datetime
 from pathlib import Path
 
 from wellkept.core.config import Config, EmbedderSettings
@@ -13,11 +14,11 @@ from wellkept.core.ids import new_id
 from wellkept.core.kinds import Access
 from wellkept.core.private_files import replacing
 from wellkept.core.records import Memory, Message, Tombstone
-from wellkept.core.scope import Scope, person_id
+from wellkept.core.scope import Scope, Space, person_id
 from wellkept.engine import Engine, Pace
 from wellkept.governance.access import Action, refuse
 from wellkept.governance.erasure.removal import remove
-from wellkept.governance.erasure.selection import Selection, whole_user
+from wellkept.governance.erasure.selection import Selection, all_of_project, one_file, whole_user
 from wellkept.governance.ledger import Ledger
 from wellkept.storage.backend import EVERY_TENANT, Backend
 from wellkept.storage.copying import columns_in, replace_rows
@@ -79,8 +80,10 @@ def restore(backup: Path, place: Path | str, saved: Sequence[Tombstone]) -> dict
 def _open_backup(scratch: Path, backup: Path) -> Engine:
     try:
         engine = Engine(scratch, Config(embedder=EmbedderSettings(model="none")), None, Pace())
+    except Damaged:
+        raise BadInput(f"{backup} is damaged, or is not a backup. The store was not changed.") from None
     except Unavailable as error:
-        raise BadInput(str(error).replace(str(scratch / DATABASE), str(backup)).split(" It was left")[0]) from None
+        raise BadInput(str(error).replace(str(scratch / DATABASE), str(backup))) from None
     if _is_sound(engine.store.backend):
         return engine
     engine.close()
@@ -127,23 +130,15 @@ def _replay(engine: Engine, tombstones: Iterable[Tombstone]) -> int:
 def replay(engine: Engine, ledger: Ledger, tombstones: Sequence[Tombstone]) -> int:
     """Erase again what the tombstones name. Returns how many records that took."""
     tx, spaces = ledger.tx, ledger.spaces
-    when = {
-        kind: {each.id: each.at for each in tombstones if each.kind == kind}
-        for kind in ("record", "quote", "project", "person")
-    }
-    selections = [
-        Selection(
-            memories=tx.memories.get(spaces, when["record"]),
-            messages=tx.messages.get(spaces, when["record"]),
-            files={each.id: each for each in tx.files.versions(spaces) if each.id in when["record"]},
-            requoted=tx.memories.get(spaces, when["quote"]),
-            projects=[
-                each
-                for each in tx.projects.all()
-                if each.id in when["project"] and each.created_at <= when["project"][each.id]
-            ],
-        )
-    ]
+    when: defaultdict[str, dict[str, datetime]] = defaultdict(dict)
+    for tombstone in tombstones:
+        when[tombstone.kind][tombstone.id] = tombstone.at
+    selections = [_named(tx, spaces, when["record"], when["quote"])]
+    if when["erasure"]:
+        selections.append(_gone_before(tx, spaces, when["swept"], max(when["erasure"].values())))
+    for project in tx.projects.all():
+        if project.id in when["project"] and project.created_at <= when["project"][project.id]:
+            selections.append(all_of_project(tx, project))
     for user in _users(tx):
         if erased_at := when["person"].get(person_id(tx.tenant, user)):
             theirs = whole_user(tx, spaces, user, ())
@@ -154,10 +149,33 @@ def replay(engine: Engine, ledger: Ledger, tombstones: Sequence[Tombstone]) -> i
     tx.erasures.bury(tombstones)
     for selection in selections:
         remove(engine, ledger, selection)
-    for tombstone in tombstones:
-        if tombstone.kind == "token":
-            tx.tokens.revoke(tombstone.id)
-    return len({id for each in selections for id in (*each.memories, *each.messages)})
+    for id in when["token"]:
+        tx.tokens.revoke(id)
+    return len({id for each in selections for id in each.ids()})
+
+
+def _named(tx: Transaction, spaces: Sequence[Space], ids: Collection[str], quotes: Collection[str]) -> Selection:
+    selection = Selection(
+        memories=tx.memories.get(spaces, ids),
+        messages=tx.messages.get(spaces, ids),
+        requoted=tx.memories.get(spaces, quotes),
+    )
+    for version in tx.files.versions(spaces):
+        if version.id in ids:
+            selection.files[version.id] = version
+            if version == tx.files.versions(spaces, version.file)[-1]:
+                selection.messages |= one_file(tx, [version]).messages
+    return selection
+
+
+def _gone_before(
+    tx: Transaction, spaces: Sequence[Space], swept: Mapping[str, datetime], erasure: datetime
+) -> Selection:
+    """What retention had deleted by the last erasure. That erasure could not see it, and may have meant it."""
+    return Selection(
+        memories=tx.memories.get(spaces, (id for id, at in swept.items() if at <= erasure)),
+        messages={each.id: each for space in spaces for each in tx.messages.lapsed(space, erasure, 2**31)},
+    )
 
 
 def _users(tx: Transaction) -> set[str]:

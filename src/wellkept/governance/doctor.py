@@ -48,7 +48,7 @@ def examine(engine: Engine, scope: Scope) -> list[Check]:
         Check(
             "vectors",
             True,
-            f"{waiting} records wait for one; run doctor --rebuild" if waiting else "every record has one",
+            f"records without one: {waiting}; run doctor --rebuild" if waiting else "every record has one",
         ),
         Check(
             "embedder",

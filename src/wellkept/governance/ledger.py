@@ -8,7 +8,7 @@ from typing import Any
 
 from wellkept.core.kinds import Status
 from wellkept.core.lifetime import OPEN, WAITING, aged, has_lapsed, in_force, with_expiry
-from wellkept.core.records import Memory
+from wellkept.core.records import Memory, Tombstone
 from wellkept.core.scope import Scope, Space
 from wellkept.engine import Engine
 from wellkept.storage.store import Transaction
@@ -47,6 +47,16 @@ class Ledger:
             changed = with_expiry(changed, project, self._policy)
         self.tx.memories.save_state([changed])
         return changed
+
+    def discard(self, memories: Sequence[Memory]) -> None:
+        """Delete without an erasure. The tombstones let a restore tell what a later erasure could not see."""
+        if memories:
+            self.tx.memories.delete(memories)
+            self.bury("swept", (each.id for each in memories))
+
+    def bury(self, kind: str, ids: Iterable[str]) -> None:
+        tenant, person = self.scope.tenant, self.scope.person
+        self.tx.erasures.bury(Tombstone(tenant=tenant, person=person, kind=kind, id=id, at=self.now) for id in ids)
 
     def supersede(self, standing: Sequence[Memory], successor: Memory) -> Memory:
         """Close the standing memories, and return `successor` (not yet saved) as their next version."""

@@ -79,6 +79,5 @@ def _sweep_memories(ledger: Ledger, space: Space, archived_before: datetime) -> 
             status = Status.ARCHIVED if memory.status in ONCE_TRUE else Status.INVALIDATED
             ledger.tx.memories.save_state([replace(memory, status=status, conflicts_with=(), updated_at=ledger.now)])
             done["archived"] += 1
-    if doomed:
-        ledger.tx.memories.delete(doomed)
+    ledger.discard(doomed)
     return done

@@ -66,7 +66,7 @@ def _count(report: Report, outcome: Outcome) -> None:
 
 
 def _note(report: Report, text: str) -> None:
-    if text not in report.notes:
+    if len(report.notes) < MOST_PROBLEMS and text not in report.notes:
         report.notes.append(text)
 
 

@@ -14,6 +14,7 @@ from wellkept.core.statements import Candidate, Comparison, Stance
 from wellkept.engine import Engine
 from wellkept.governance.access import may_write
 from wellkept.intake.gate import NOTHING_LEFT, UNVOUCHED, Verdict, gate
+from wellkept.language.names import Subject
 from wellkept.safety.screen import Threat, screen
 from wellkept.storage.tables.shelf import Derived
 
@@ -132,5 +133,10 @@ def _layer(scope: Scope, candidate: Candidate, origin: Origin) -> MemoryScope:
         raise BadInput("scope='project' needs a project: open the store with one, or pass --project.")
     if origin.scope:
         return origin.scope
-    travels = candidate.personal and candidate.type not in TEMPORARY
-    return MemoryScope.PERSONAL if scope.project is None or travels else MemoryScope.PROJECT
+    if scope.project is None:
+        return MemoryScope.PERSONAL
+    names_one = any(
+        each.named and Subject(each.name).occurs_in(candidate.text) for each in (scope.project, *scope.projects)
+    )
+    travels = candidate.personal and candidate.type not in TEMPORARY and not names_one
+    return MemoryScope.PERSONAL if travels else MemoryScope.PROJECT

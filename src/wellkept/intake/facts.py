@@ -41,7 +41,7 @@ def add_fact(engine: Engine, scope: Scope, fact: str) -> None:
             engine, scope, candidate, origin, MemoryScope.TENANT, "It is one of the tenant's facts.", now
         )
         ledger.audit("created", ledger.add(memory, derived).id, "tenant-fact")
-        ledger.tx.memories.delete(ledger.tx.memories.page(SPACES, [Status.CURRENT])[:-KEPT])
+        ledger.discard(ledger.tx.memories.page(SPACES, [Status.CURRENT])[:-KEPT])
 
 
 def clear_facts(engine: Engine, scope: Scope) -> Receipt:

@@ -7,6 +7,7 @@ from wellkept.core.kinds import Source
 from wellkept.core.results import Progress, Report
 from wellkept.core.scope import Scope
 from wellkept.engine import Engine
+from wellkept.formats.entries import Importer
 from wellkept.formats.export import header_of
 from wellkept.formats.imports import imported_entries
 from wellkept.formats.sources import open_text
@@ -25,7 +26,8 @@ def import_from(
     if (header := _own_header(path)) is not None:
         return import_export(engine, scope, path, header.get("user") is None, dry_run, progress)
     how = Intake(Source.IMPORT, keep_days, EMBEDDED_AT_ONCE, dry_run)
-    return take_in(engine, scope, imported_entries(path, scope.user, progress), how)
+    importer = Importer(scope.user, scope.project.name if scope.project else None)
+    return take_in(engine, scope, imported_entries(path, importer, progress), how)
 
 
 def _own_header(path: Path) -> dict[str, object] | None:

@@ -169,8 +169,8 @@ def _weigh(corpus: Corpus, text: str, words: list[Word], meaning: Floats, unders
     for word in words:
         if word.is_identifier and not re.fullmatch(r"[a-z]+(?:-[a-z]+)+", word.text):
             scores[word.places] += IDENTIFIER / len(word.places) ** 0.5 if len(word.places) else 0
-    for word in related.keys() & set(_MINE.findall(text.lower())):
-        scores += OWN_THING * (related[word] & corpus.having(Trait.FIRST_PERSON))
+    for thing in related.keys() & set(_MINE.findall(text.lower())):
+        scores += OWN_THING * (related[thing] & corpus.having(Trait.FIRST_PERSON))
     if lookup:
         scores += NAME_ALONE * _name_alone(corpus, text, words, related)
     floor = LOOKUP_FLOOR if lookup else FLOOR

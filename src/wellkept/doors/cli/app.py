@@ -52,7 +52,7 @@ def run(arguments: list[str]) -> None:
     except Exception as error:
         if not hasattr(error, "format_message"):  # Typer does not export the base of its usage errors
             raise
-        _fail(f"{error.format_message().rstrip('.')}. See --help.", 2)
+        _fail(f"{error.format_message().rstrip('.')} (see --help)", 2)
 
 
 def _fail(message: str, status: int) -> None:

@@ -144,7 +144,8 @@ def amounts(receipt: Receipt) -> str:
 
 def preview(receipt: Receipt) -> str:
     lines = [f"  {' '.join(text.split())[:110]}" for text in receipt.preview[:20]]
-    more = ["  …"] if len(receipt.preview) > 20 else []
+    unseen = receipt.counts["memories"] + receipt.counts["messages"] - len(lines)
+    more = [f"  … and {unseen:,} more. Other users' own records are never shown."] if unseen > 0 else []
     return "\n".join([f"This would erase {amounts(receipt)}.", *lines, *more])
 
 

@@ -35,13 +35,15 @@ def forget(
         if dry_run:
             return run.show(plan, lambda _: display.say(display.preview(plan)))
         display.tell(display.preview(plan))
-        if not agreed("Erase it for good?", yes):
+        if any(plan.counts.values()) and not agreed("Erase it for good?", yes):
             raise typer.Exit(1)
     return _show_receipt(run, run.mem.forget(**chosen, dry_run=False))
 
 
 def _show_receipt(run: Run, receipt: Receipt) -> None:
     run.show(receipt, display.receipt)
+    if not any(receipt.counts.values()):
+        display.tell("wellkept: Nothing matched. If you expected something, check the name, --user and --tenant.")
     if not receipt.verified:
         raise typer.Exit(1)
 

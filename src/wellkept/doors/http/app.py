@@ -3,6 +3,7 @@
 import threading
 from collections.abc import AsyncIterator, Collection, Iterator
 from contextlib import asynccontextmanager, contextmanager
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -63,7 +64,7 @@ def create_app(engine: Engine, *, hosts: Collection[str] = (), rate: int = limit
     app.mount(CONSOLE.rstrip("/"), StaticFiles(directory=PAGES))
     for kind in (WellkeptError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, _as_problem)
-    app.openapi_schema = _described(app)
+    app.openapi = cache(partial(_described, app))  # type: ignore[method-assign]
     return Guard(app, engine, hosts, rate, registry)
 
 
@@ -137,7 +138,9 @@ async def _as_problem(request: Request, error: Exception) -> Response:
 
 def _described(app: FastAPI) -> dict[str, Any]:
     """OpenAPI, with what the guard reads before any route does."""
-    schema = get_openapi(title="wellkept", version=wellkept.__version__, summary=wellkept.__doc__, routes=app.routes)
+    schema = get_openapi(
+        title="wellkept", version=wellkept.__version__, summary="Memory for AI agents.", routes=app.routes
+    )
     schema["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
     for path, operations in schema["paths"].items():
         for method, operation in operations.items() if path not in PUBLIC else ():

@@ -62,7 +62,9 @@ class _Server:
             content = reply.read()
         except (OSError, http.client.HTTPException) as error:
             connection.close()
-            raise Unavailable(f"The server at {self._address[0]} does not answer ({type(error).__name__}).") from None
+            raise Unavailable(
+                f"The server at {connection.host}:{connection.port} does not answer ({type(error).__name__})."
+            ) from None
         self._idle.append(connection)
         if reply.status < 300:
             return content
@@ -70,6 +72,7 @@ class _Server:
             detail = str(json.loads(content)["detail"])
         except (ValueError, KeyError, TypeError):
             detail = f"The server answered {reply.status}."
+        detail = "The token in WELLKEPT_TOKEN is not valid, or has ended." if reply.status == 401 else detail
         raise ERRORS.get(reply.status, Unavailable)(detail)
 
     def close(self) -> None:

@@ -11,7 +11,7 @@ from typing import IO, NamedTuple
 
 from wellkept.core.errors import BadInput, TooLarge
 from wellkept.core.results import Progress
-from wellkept.formats.entries import Entry, Note, Problem
+from wellkept.formats.entries import Entry, Importer, Note, Problem
 from wellkept.formats.imports.json_files import read_json_file
 from wellkept.formats.imports.notes import read_notes
 from wellkept.formats.imports.spreadsheets import read_csv
@@ -31,8 +31,8 @@ class Source(NamedTuple):
     open: Callable[[], AbstractContextManager[IO[bytes]]]
 
 
-def imported_entries(path: Path, user: str, progress: Progress | None) -> Iterator[Entry]:
-    """`user` chooses among the users of a file that has several. `progress` counts bytes."""
+def imported_entries(path: Path, importer: Importer, progress: Progress | None) -> Iterator[Entry]:
+    """`progress` counts bytes."""
     with ExitStack() as stack:
         sources, alone = _sources(path, stack)
         done, total = 0, sum(each.size for each in sources)
@@ -40,7 +40,7 @@ def imported_entries(path: Path, user: str, progress: Progress | None) -> Iterat
             try:
                 with source.open() as raw:
                     text = as_text(raw)
-                    for entry in _read(text, source.name, user):
+                    for entry in _read(text, source.name, importer):
                         yield entry
                         if progress:
                             progress(done + raw.tell(), total)
@@ -89,15 +89,15 @@ def _chosen(sources: list[Source], path: Path) -> list[Source]:
     raise BadInput(f"{path.name} holds nothing that can be imported. Name a file in it to read that one.")
 
 
-def _read(file: IO[str], name: str, user: str) -> Iterator[Entry]:
+def _read(file: IO[str], name: str, importer: Importer) -> Iterator[Entry]:
     start, suffix = file.read(65536).lstrip(), PurePosixPath(name).suffix.lower()
     file.seek(0)
     if not start:
         return iter([Note(f"{name} is empty.")])
     if suffix in (".json", ".jsonl", ".ndjson") or re.match(r'\{\s*"|\[\s*[{"]', start):
-        return read_json_file(file, name, start, user)
+        return read_json_file(file, name, start, importer.user)
     if suffix in (".csv", ".tsv"):
-        return read_csv(file, name)
+        return read_csv(file, name, importer)
     if suffix in (".md", ".markdown") or re.search(r"^\s*§\s*$", start, re.MULTILINE):
         return read_notes(file, name)
     raise BadInput("Its format is not known. `wellkept ingest` reads plain text as history.")

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import IO
 
 from wellkept.core.errors import BadInput, TooLarge
-from wellkept.formats.entries import Entry, Format, Note, Problem, Stated
+from wellkept.formats.entries import Entry, Format, Importer, Note, Problem, Stated
 from wellkept.formats.messages import messages_in
 from wellkept.formats.moments import is_day_first, moment_in_file
 
@@ -22,6 +22,8 @@ COLUMNS = {
     "ref": ("id", "ref"),
     "expires": ("expires", "expirationdate"),
     "status": ("status",),
+    "project": ("project",),
+    "user": ("user", "userid"),
     "role": ("role",),
     "speaker": ("speaker", "sender"),
     "session": ("session", "sessionid", "conversationid"),
@@ -29,15 +31,24 @@ COLUMNS = {
 NOT_IN_FORCE = {"pending", "conflicted", "superseded", "invalidated", "expired", "archived"}
 
 
-def read_csv(file: IO[str], name: str) -> Iterator[Entry]:
+def read_csv(file: IO[str], name: str, importer: Importer) -> Iterator[Entry]:
     text = file.read(LARGEST + 1).replace("\0", "")
     if len(text) > LARGEST:
         raise TooLarge(f"It is over the limit of {LARGEST // 2**20} MiB for CSV.")
     yield Format("CSV")
     delimiter, header_row, header = _layout(text)
     places = {field: place for field, names in COLUMNS.items() if (place := _place(header, names)) is not None}
-    dates = (row[places["at"]] for _, row in _rows(text, delimiter) if len(row) > places.get("at", len(row)))
-    day_first = is_day_first(dates)
+
+    def column(field: str) -> set[str]:
+        rows = islice(_rows(text, delimiter), header_row + 1, None) if field in places else ()
+        return {row[places[field]].strip() for _, row in rows if len(row) > places[field]} - {""}
+
+    day_first = is_day_first(column("at"))
+    # Several clients' or users' rows are never poured into one. Messages keep their speakers apart already.
+    own = {"user": importer.user, "project": importer.project}
+    apart = [
+        field for field in own if len(column(field)) > (field == "user") and not places.keys() & {"role", "speaker"}
+    ]
     for line, row in islice(_rows(text, delimiter), header_row + 1, None):
         row = [delimiter.join(row)] if len(header) == 1 else row
         cells = {
@@ -46,6 +57,10 @@ def read_csv(file: IO[str], name: str) -> Iterator[Entry]:
         where = f"{name}, line {line}"
         if any(each.strip() for each in row[len(header) :]):
             yield Problem(where, "It has more cells than the header. Put quotes around text that holds the separator.")
+        elif other := next((each for each in apart if not _is(cells.get(each), own[each])), None):
+            yield Note(
+                f"Rows of the {other} {cells[other]} were left out. Import the file again with --{other} for them."
+            )
         elif cells.get("status", "").lower() in NOT_IN_FORCE:
             yield Note("Rows whose status is not current were left out.")
         elif any(each.strip() for each in row) and row != header and not re.fullmatch(r"```\w*", "".join(row)):
@@ -63,6 +78,10 @@ def _entries(cells: dict[str, str], where: str, day_first: bool | None) -> Itera
         yield from messages_in(cells | {"text": text, "at": at and at.isoformat()}, where, None)
     else:
         yield Stated(where, text, "CSV", at and at.isoformat(), cells.get("ref"), expires and expires.isoformat())
+
+
+def _is(cell: str | None, own: str | None) -> bool:
+    return cell is None or cell.casefold() == (own or "").casefold()
 
 
 def _moment(cell: str, day_first: bool | None) -> datetime | None:

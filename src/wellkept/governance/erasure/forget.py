@@ -44,6 +44,7 @@ def erase(engine: Engine, scope: Scope, target: Target, code: str, *, dry_run: b
         remove(engine, ledger, chosen)
         job = Job(scope.tenant, new_id("e"), scope.person, tuple(sorted({*spaces, *spaces_of(chosen)})))
         ledger.tx.erasures.begin(job)
+        ledger.bury("erasure", [job.id])
         ledger.audit("erased", job.id, code)
     return prove(engine, job, chosen.counts(), chosen.ids(), chosen.words())
 

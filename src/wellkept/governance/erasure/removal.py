@@ -1,11 +1,9 @@
 """Deleting a selection's rows. It happens in one transaction, so a crash leaves all of them or none."""
 
-from collections.abc import Iterator
 from dataclasses import replace
-from datetime import datetime
 
 from wellkept.core.kinds import Status
-from wellkept.core.records import Memory, Tombstone
+from wellkept.core.records import Memory
 from wellkept.core.scope import Space, person_id, space_of
 from wellkept.engine import Engine
 from wellkept.governance.erasure.selection import Selection
@@ -30,7 +28,7 @@ def remove(engine: Engine, ledger: Ledger, selection: Selection) -> None:
         tx.projects.delete(project.id)
     if selection.user:
         _remove_user(engine, tx, selection.user)
-    tx.erasures.bury(_tombstones(tx.tenant, ledger.scope.person, selection, ledger.now))
+    _bury(ledger, selection)
 
 
 def spaces_of(selection: Selection) -> set[Space]:
@@ -65,12 +63,9 @@ def _remove_user(engine: Engine, tx: Transaction, user: str) -> None:
         tx.projects.save(engine.fields.project(replace(project, owner=heirs[0], folders=(), shared_with=others)))
 
 
-def _tombstones(tenant: str, person: str, selection: Selection, now: datetime) -> Iterator[Tombstone]:
-    ids = {
-        "record": selection.ids(),
-        "key": [each.key for each in selection.messages.values() if each.key],
-        "quote": list(selection.requoted),
-        "project": [each.id for each in selection.projects],
-        "person": [person_id(tenant, selection.user)] if selection.user else [],
-    }
-    return (Tombstone(tenant=tenant, person=person, kind=kind, id=id, at=now) for kind in ids for id in ids[kind])
+def _bury(ledger: Ledger, selection: Selection) -> None:
+    ledger.bury("record", selection.ids())
+    ledger.bury("key", (each.key for each in selection.messages.values() if each.key))
+    ledger.bury("quote", selection.requoted)
+    ledger.bury("project", (each.id for each in selection.projects))
+    ledger.bury("person", [person_id(ledger.scope.tenant, selection.user)] if selection.user else [])

@@ -110,6 +110,10 @@ def whole_project(tx: Transaction, scope: Scope, project: Project) -> Selection:
     """Its owner erases it for every member. Any other member erases what they put into it."""
     if project.owner != scope.user:
         return _written_by(tx, scope.spaces_in(project), scope.user)
+    return all_of_project(tx, project)
+
+
+def all_of_project(tx: Transaction, project: Project) -> Selection:
     selection = everything_in(tx, [space for space in tx.spaces() if space.project == project.id])
     selection.projects, selection.names = [project], list(project.folders)
     return selection

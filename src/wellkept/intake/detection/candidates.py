@@ -17,6 +17,10 @@ _SINCE = re.compile(r"\b(?:from|since|starting|as of|after|effective)(?: on| in|
 _WORK_WORDS = frozenset({"ORG", "OUR", "WE"})
 _FOR_NAME = re.compile(r"\b(?:[Ff]or|[Oo]n|[Ww]ith|[Tt]o) ([A-Z][\w&-]{0,40})")
 _DELIVERABLES = frozenset({"reports", "invoices", "emails", "proposals", "contracts", "meetings", "calls"})
+_DEALINGS = re.compile(
+    r"\b(?:(?:charge|bill|invoice|owe|quote)[sd]?|(?:rate|fee|price|retainer|contract|contact|invoices?|hours) "
+    r"(?:for|at|with)|referred (?:to me )?by) [A-Z]"
+)
 
 
 def describe(
@@ -112,6 +116,8 @@ def _names_client(clause: Clause) -> bool:
         named = tags[index + 1 : index + 2] in (["NAME"], ["A"]) or words[index - 1] in ("the", "this")
         if word in ("client", "project", "repo", "customer") and (named or tags[index - 1] == "NAME"):
             return True
+    if _DEALINGS.search(clause.text):
+        return True
     return not _DELIVERABLES.isdisjoint(words) and bool(_FOR_NAME.search(clause.text))
 
 

@@ -1,5 +1,6 @@
 """Splits words into clauses, and each clause into subject, verb and the rest."""
 
+from itertools import takewhile
 from typing import NamedTuple
 
 from wellkept.language.comparison.lexicon import lexicon, stem
@@ -133,6 +134,8 @@ def _verb_follows(words: list[Token], at: int) -> bool:
         return False
     if at == 0 and words[0].word.endswith("s") and not words[0].word.endswith("ss"):
         return True
+    if _heads_a_long_subject(words, at):
+        return True
     for token in words[at + 1 : at + 4]:
         if _is_auxiliary(token) or token.word == ":":
             return True
@@ -142,6 +145,15 @@ def _verb_follows(words: list[Token], at: int) -> bool:
         if finite and _is_verb(token) and not words[at].word.endswith("s"):
             return True
     return at == len(words) - 1 and at == 0
+
+
+def _heads_a_long_subject(words: list[Token], at: int) -> bool:
+    """ "The weekly call with Harbor Labs is …": after a singular word, a verb would have had an ending."""
+    is_bare = at > 0 and not (words[at].word.endswith(("s", "ed")) or words[at - 1].word.endswith("s"))
+    if not is_bare or words[at].word in _IRREGULAR or at + 1 == len(words) or _role(words[at + 1]) != "preposition":
+        return False
+    rest = takewhile(lambda token: token.word not in (",", "that", "when", "if", "while"), words[at + 2 : at + 9])
+    return any(_is_auxiliary(token) or (token.word.endswith("ed") and _is_verb(token)) for token in rest)
 
 
 _NEVER_NOUNS = frozenset(map(stem, ("use", "need", "like", "dislike", "prefer", "live", "employer", "keep")))
