@@ -7,7 +7,7 @@ from wellkept.intake.detection.classifier import Classify
 from wellkept.intake.detection.explicit import without_lead_in
 from wellkept.intake.detection.grammar import Clause
 from wellkept.intake.detection.judging import findings
-from wellkept.intake.detection.message import Sentence, Setting, own_sentences
+from wellkept.intake.detection.message import Sentence, own_sentences
 
 _POINTING = frozenset({"IT", "THEY", "THEM", "THEIR"})
 _NAMING = frozenset({"NAME", "X", "X.s", "KIN", "ORG", "ROLE", "SYSTEM", "CODE", "REPLY"})
@@ -22,10 +22,6 @@ def candidates_in(utterance: Utterance, classify: Classify) -> list[Candidate]:
             text = without_lead_in(clause)
             evidence = sentence.clause.text if sentence.clause.openers & {"change", "standing"} else clause.text
             if before and _dangles(clause):
-                # "The button is broken. It should open a modal." describes what is being asked for.
-                specifies = "SHOULD" in clause.verb and sentence.setting is not Setting.PLAIN and not clause.standing
-                if specifies and without_lead_in(before) not in found:
-                    continue
                 if stance is Stance.ASSERTED and rules.is_hedged(before):
                     stance = Stance.HEDGED
                 antecedent = found.pop(without_lead_in(before), None)
