@@ -24,9 +24,7 @@ SCRUBBER = Scrubber(ScrubSettings(extra_patterns=(r"é\d+|Q{3}",), emails=True, 
 
 def text_from(data):
     """Low bytes stand for themselves and high ones for fragments that the rules react to."""
-    return "".join(
-        chr(byte) if byte < 128 else made_up.FRAGMENTS[byte % len(made_up.FRAGMENTS)] for byte in data
-    )
+    return "".join(chr(byte) if byte < 128 else made_up.FRAGMENTS[byte % len(made_up.FRAGMENTS)] for byte in data)
 
 
 def check(data):
@@ -35,10 +33,7 @@ def check(data):
     assert SCRUBBER.scrub(clean) == clean
     assert not made_up.survives(TOKEN[4:], SCRUBBER.scrub(f"{text} {TOKEN} {text}"))
     block = fence(defuse(text))
-    assert (
-        block.count("<memory-context") == block.count("</memory-context") == 1
-        and block.count("END MEMORY") == 1
-    )
+    assert block.count("<memory-context") == block.count("</memory-context") == 1 and block.count("END MEMORY") == 1
     assert without_injected(block) == ""
     without_injected(text)
     if len(data) % 8 == 0:

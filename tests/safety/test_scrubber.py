@@ -112,9 +112,7 @@ def test_private_keys_go_in_any_shape(kind, show):
 @pytest.mark.parametrize(("issuer", "length"), [("4", 16), ("53", 16), ("37", 15), ("6011", 16)])
 def test_only_card_numbers_that_pass_luhn_go(issuer, length):
     number = made_up.card(random.Random(0), issuer, length)
-    grouped = re.sub(
-        r"(....)(......)(.....)$" if length == 15 else r"(....)(....)(....)", r"\1 \2 \3 ", number
-    )
+    grouped = re.sub(r"(....)(......)(.....)$" if length == 15 else r"(....)(....)(....)", r"\1 \2 \3 ", number)
     assert scrub(f"paid with {number}, or {grouped.strip()}.") == "paid with [REDACTED], or [REDACTED]."
     wrong = number[:-1] + str((int(number[-1]) + 1) % 10)
     assert scrub(wrong) == wrong

@@ -1,6 +1,6 @@
 """The write flow for things that were said or done."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from itertools import islice
@@ -19,6 +19,7 @@ from wellkept.governance.projects import save_if_new
 from wellkept.governance.retention import sweep_in_passing
 from wellkept.safety.fence import without_injected
 from wellkept.storage.store import Transaction
+from wellkept.storage.tables.shelf import Derived
 
 if TYPE_CHECKING:
     from wellkept.intake.drafts import Draft
@@ -58,12 +59,13 @@ def _observe_batch(
     fresh = [each for each in batch if each.message.id not in repeats]
     if not fresh:
         return [repeats[each.message.id] for each in batch]
-    derived = engine.derive([each.message.text for each in fresh], embed=embed)
+    derived = _meanwhile(lambda: engine.derive([each.message.text for each in fresh], embed=embed), len(fresh) > 16)
     drafts = _drafts(engine, scope, fresh, source, now)
+    rows = derived()
 
     with open_ledger(engine, scope, now) as ledger:
         repeats |= _repeats(engine, ledger.tx, scope, fresh)
-        kept = [(each.message, row) for each, row in zip(fresh, derived, strict=True) if each.message.id not in repeats]
+        kept = [(each.message, row) for each, row in zip(fresh, rows, strict=True) if each.message.id not in repeats]
         results = {each.message.id: Observed(each.message.id, [], each.redactions) for each in fresh} | repeats
         if drafts := [each for each in drafts if each.origin.message not in repeats]:
             from wellkept.intake.remember import record
@@ -75,6 +77,18 @@ def _observe_batch(
             ledger.tx.messages.add(kept)
             ledger.audit("observed", kept[0][0].id, str(len(kept)))
     return [results[each.message.id] for each in batch]
+
+
+def _meanwhile(work: Callable[[], list[Derived]], is_long: bool) -> Callable[[], list[Derived]]:
+    """The embedder runs outside Python's lock, so detection can go on beside it."""
+    if not is_long:
+        return work
+    from concurrent.futures import ThreadPoolExecutor
+
+    pool = ThreadPoolExecutor(1)
+    future = pool.submit(work)
+    pool.shutdown(wait=False)
+    return future.result
 
 
 def rehearse(engine: Engine, scope: Scope, batch: Sequence[Arrival], source: Source) -> list[Observed]:
