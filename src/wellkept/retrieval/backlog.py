@@ -22,7 +22,18 @@ def shelf_of(tx: Transaction, name: ShelfName) -> Shelf[Any]:
     return tx.memories if name == "memories" else tx.messages
 
 
-def catch_up(engine: Engine, tenant: str, name: ShelfName, spaces: tuple[Space, ...], missing: Collection[str]) -> None:
+def ready_to_read(engine: Engine, tenant: str, name: ShelfName, spaces: tuple[Space, ...]) -> bool:
+    """Work off some of the spaces' backlog. False if they hold nothing, which spares loading the model."""
+    with engine.store.reading(tenant) as tx, engine.index.corpus(tenant, shelf_of(tx, name), spaces) as corpus:
+        has_records, missing = bool(len(corpus)), set(corpus.unembedded)
+    if missing and engine.embedder.model():
+        _catch_up(engine, tenant, name, spaces, missing)
+    return has_records
+
+
+def _catch_up(
+    engine: Engine, tenant: str, name: ShelfName, spaces: tuple[Space, ...], missing: Collection[str]
+) -> None:
     """Embed the newest of `missing`. The read goes on by words for the rest, and if the store cannot be written."""
     newest = heapq.nlargest(IN_A_HURRY if engine.pace.hurried else IN_PASSING, missing)
     give_up = time.monotonic() + SECONDS_IN_PASSING

@@ -14,7 +14,7 @@ from wellkept.core.time import to_micros
 from wellkept.engine import Engine
 from wellkept.index.corpus import best
 from wellkept.language.terms import term_code, terms
-from wellkept.retrieval.backlog import catch_up
+from wellkept.retrieval.backlog import ready_to_read
 from wellkept.retrieval.filters import Filters
 from wellkept.retrieval.relevance import Relevant, relevant
 from wellkept.retrieval.usage import note_use
@@ -53,12 +53,8 @@ def _relevant(
     as_of: datetime | None,
 ) -> list[Relevant]:
     spaces, moment = scope.memory_spaces, to_micros(as_of or now)
-    with engine.store.reading(scope.tenant) as tx, engine.index.corpus(scope.tenant, tx.memories, spaces) as corpus:
-        empty, missing = not len(corpus), set(corpus.unembedded)
-    if empty:
+    if not ready_to_read(engine, scope.tenant, "memories", spaces):
         return []
-    if missing and engine.embedder.model():
-        catch_up(engine, scope.tenant, "memories", spaces, missing)
 
     with engine.store.reading(scope.tenant) as tx:
 

@@ -5,19 +5,15 @@ from wellkept.core.results import Hit
 from wellkept.core.scope import Scope
 from wellkept.core.time import to_micros
 from wellkept.engine import Engine
-from wellkept.retrieval.backlog import catch_up
+from wellkept.retrieval.backlog import ready_to_read
 from wellkept.retrieval.filters import Filters
 from wellkept.retrieval.history import rank_history
 
 
 def search(engine: Engine, scope: Scope, query: str, limit: int, filters: Filters, around: int) -> list[Hit]:
     now, spaces = engine.now(), scope.history_spaces
-    with engine.store.reading(scope.tenant) as tx, engine.index.corpus(scope.tenant, tx.messages, spaces) as corpus:
-        empty, missing = not len(corpus), set(corpus.unembedded)
-    if empty:
+    if not ready_to_read(engine, scope.tenant, "messages", spaces):
         return []
-    if missing and engine.embedder.model():
-        catch_up(engine, scope.tenant, "messages", spaces, missing)
 
     with engine.store.reading(scope.tenant) as tx:
         with engine.index.corpus(scope.tenant, tx.messages, spaces) as corpus:
