@@ -6,7 +6,7 @@ from typing import Any
 
 from wellkept.core.time import from_micros, to_micros
 from wellkept.safety.scrubbed import Scrubbed
-from wellkept.storage.backend import Connection
+from wellkept.storage.backend import Connection, Row
 
 MOST_PLACEHOLDERS = 500
 
@@ -17,6 +17,11 @@ class Table:
     def __init__(self, connection: Connection, tenant: str) -> None:
         self._db = connection
         self._tenant = tenant
+
+    def _rows_among(self, sql: str, values: Iterable[str], *before: str) -> list[Row]:
+        """`sql` ends in `IN`, and takes the tenant and then `before`. Any number of values may follow."""
+        parts = (self._db.rows(f"{sql} ({marks(part)})", [self._tenant, *before, *part]) for part in chunks(values))
+        return [row for part in parts for row in part]
 
 
 def marks(values: Collection[Any]) -> str:

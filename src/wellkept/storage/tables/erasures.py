@@ -7,7 +7,7 @@ from wellkept.core.records import Tombstone
 from wellkept.core.scope import Space
 from wellkept.core.time import from_micros, to_micros
 from wellkept.storage.backend import EVERY_TENANT
-from wellkept.storage.tables.base import Table, chunks, marks
+from wellkept.storage.tables.base import Table
 
 
 class Job(NamedTuple):
@@ -29,9 +29,8 @@ class Erasures(Table):
         )
 
     def buried(self, kind: str, ids: Iterable[str]) -> set[str]:
-        sql = "SELECT id FROM tombstones WHERE tenant = ? AND kind = ? AND id IN "
-        parts = (self._db.rows(f"{sql}({marks(part)})", [self._tenant, kind, *part]) for part in chunks(ids))
-        return {id for part in parts for (id,) in part}
+        sql = "SELECT id FROM tombstones WHERE tenant = ? AND kind = ? AND id IN"
+        return {id for (id,) in self._rows_among(sql, ids, kind)}
 
     def tombstones(self) -> Iterator[Tombstone]:
         sql = "SELECT id, kind, person, at FROM tombstones WHERE tenant = ? ORDER BY id, kind"

@@ -6,7 +6,7 @@ from dataclasses import replace
 from wellkept.core.records import FileVersion
 from wellkept.core.scope import Space, space_of
 from wellkept.core.time import from_micros, to_micros
-from wellkept.storage.tables.base import Table, chunks, marks, scrubbed
+from wellkept.storage.tables.base import Table, marks, scrubbed
 
 _PLAIN = ("id", "file", "number", "size", "blob", "project_id", "action")
 _WORDS = ("user", "conversation", "name")
@@ -50,9 +50,8 @@ class Files(Table):
         self._db.run_many("DELETE FROM file_versions WHERE tenant = ? AND id = ?", [(self._tenant, id) for id in ids])
 
     def taken(self, ids: Iterable[str]) -> set[str]:
-        sql = "SELECT id FROM file_versions WHERE tenant = ? AND id IN "
-        parts = (self._db.rows(f"{sql}({marks(part)})", [self._tenant, *part]) for part in chunks(ids))
-        return {id for part in parts for (id,) in part}
+        sql = "SELECT id FROM file_versions WHERE tenant = ? AND id IN"
+        return {id for (id,) in self._rows_among(sql, ids)}
 
     def spaces(self) -> list[Space]:
         rows = self._db.rows("SELECT DISTINCT space FROM file_versions WHERE tenant = ?", [self._tenant])

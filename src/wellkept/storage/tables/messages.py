@@ -9,7 +9,7 @@ from wellkept.core.records import Message
 from wellkept.core.scope import Space
 from wellkept.core.time import from_micros, to_micros
 from wellkept.storage.backend import Row
-from wellkept.storage.tables.base import chunks, marks, scrubbed
+from wellkept.storage.tables.base import scrubbed
 from wellkept.storage.tables.shelf import Shelf, Spaces, metadata_column
 
 
@@ -23,9 +23,8 @@ class Messages(Shelf[Message]):
 
     def ids_by_key(self, keys: Iterable[str]) -> dict[str, str]:
         """A key is made from its user and project, so it finds nobody else's message."""
-        sql = "SELECT key, id FROM messages WHERE tenant = ? AND key IS NOT NULL AND key IN "
-        parts = (self._db.rows(f"{sql}({marks(part)})", [self._tenant, *part]) for part in chunks(keys))
-        return {key: id for part in parts for key, id in part}
+        sql = "SELECT key, id FROM messages WHERE tenant = ? AND key IS NOT NULL AND key IN"
+        return dict(self._rows_among(sql, keys))
 
     def page(self, spaces: Spaces, session: str | None, *, after: str, limit: int | None) -> list[Message]:
         """By id, which is the order of storing."""

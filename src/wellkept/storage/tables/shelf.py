@@ -111,9 +111,8 @@ class Shelf(Table, Generic[Record]):
 
     def taken(self, ids: Iterable[str]) -> set[str]:
         """Which of these ids have a row anywhere in the tenant."""
-        sql = f"SELECT id FROM {self.name} WHERE tenant = ? AND id IN "
-        parts = (self._db.rows(f"{sql}({marks(part)})", [self._tenant, *part]) for part in chunks(ids))
-        return {id for part in parts for (id,) in part}
+        sql = f"SELECT id FROM {self.name} WHERE tenant = ? AND id IN"
+        return {id for (id,) in self._rows_among(sql, ids)}
 
     def spaces(self) -> list[Space]:
         """Every space of the tenant that has held such a record."""
