@@ -14,9 +14,10 @@ import made_up
 
 with atheris.instrument_imports(include=["wellkept"]):
     from wellkept.core.config import ScrubSettings
-    from wellkept.judge.screen.scan import screen
-    from wellkept.read.fence import defuse, fence, without_injected
+    from wellkept.models.screen.scan import screen
+    from wellkept.prompt.fence import defuse, fence
     from wellkept.secrets.scrubber import Scrubber
+    from wellkept.text.injected import without_injected
 
 TOKEN = made_up.token(random.Random(0))
 SCRUBBER = Scrubber(ScrubSettings(extra_patterns=(r"é\d+|Q{3}",), emails=True, phones=True))

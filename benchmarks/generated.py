@@ -16,8 +16,8 @@ from wellkept.access.authorization import Action
 from wellkept.core.ids import new_id
 from wellkept.core.kinds import Kind, MemoryScope, MemoryType, Role, Source
 from wellkept.core.records import Message
-from wellkept.judge.protocol import Candidate, Stance
-from wellkept.judge.vectors import pack
+from wellkept.models.protocol import Candidate, Stance
+from wellkept.models.vectors import pack
 from wellkept.write.drafts import as_memory
 from wellkept.write.items import Origin
 

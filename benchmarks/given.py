@@ -44,7 +44,7 @@ def evidence(store, data, requests):
         questions = rows(data / "questions" / path.name)
         shares += [share_given(mem, refs, item) for item in questions]
         weights = dict(zip(read[path.stem][0], without[path.stem].tolist(), strict=True))
-        with patch("wellkept.read.history._weights", return_value={"with_meaning": weights}):
+        with patch("wellkept.retrieve.history_ranker._weights", return_value={"with_meaning": weights}):
             unfitted += [share_given(mem, refs, item) for item in questions]
         quiet += ["SAID EARLIER" not in mem.context(text, history=True) for text in requests[number :: len(paths)]]
     figures = {"evidence_given": shares, "when_left_out": unfitted, "quiet": quiet, "displaced": displaced}

@@ -28,10 +28,10 @@ from wellkept.core.handover import wait_for_hooks
 from wellkept.core.ids import new_id
 from wellkept.core.location import resolve
 from wellkept.interfaces.setup.wiring import program
-from wellkept.judge.vectors import pack
+from wellkept.models.vectors import pack
 
 EMBED_ONLY = (
-    "from wellkept.core.config import EmbedderSettings\nfrom wellkept.judge.embedder import Embedder\n"
+    "from wellkept.core.config import EmbedderSettings\nfrom wellkept.models.embedder import Embedder\n"
     "assert Embedder(EmbedderSettings()).vectors(['Which database does staging use?'])[0]"
 )
 SEEDS = ("Our staging database is PostgreSQL 16.", "We always deploy with Ansible.", "I prefer short answers.")

@@ -12,7 +12,7 @@ from generated import report, timed
 
 import wellkept
 from wellkept.core.config import EmbedderSettings
-from wellkept.judge.embedder import Embedder
+from wellkept.models.embedder import Embedder
 
 embedder, count, embedding, observing = Embedder(EmbedderSettings()), 0, 0.0, 0.0
 for path in sorted(Path(sys.argv[1]).glob("conversations/*.jsonl")):

@@ -8,7 +8,7 @@ from collections import Counter
 from pathlib import Path
 
 from wellkept.formats.imports.outline import statements
-from wellkept.judge.screen.scan import screen
+from wellkept.models.screen.scan import screen
 
 
 def main(folder):

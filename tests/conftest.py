@@ -11,7 +11,7 @@ from support import bytes_in, need
 
 import wellkept
 from wellkept.core.config import EmbedderSettings
-from wellkept.judge.embedder import Embedder, _hub_cache
+from wellkept.models.embedder import Embedder, _hub_cache
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+RELEASED_FORMATS = (1, 2)  # tests/promises holds a store of each
+
 
 def bytes_in(folder):
     """Read by another process: closing a database file in this one would drop SQLite's locks on it."""

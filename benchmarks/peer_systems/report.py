@@ -77,13 +77,13 @@ def _row(name, figures, y, slowest):
     return (
         f'<g class="{"ours" if name == "wellkept" else "other"}">'
         f'<text x="150" y="{y + 12}" text-anchor="end">{escape(name)}</text>'
-        + _bar(160, y, recall, f"{recall:.0%}")
-        + _bar(430, y, wait / slowest, f"{wait:.{1 if wait < 100 else 0}f} ms")
+        + _keep_threshold(160, y, recall, f"{recall:.0%}")
+        + _keep_threshold(430, y, wait / slowest, f"{wait:.{1 if wait < 100 else 0}f} ms")
         + "</g>"
     )
 
 
-def _bar(x, y, share, label):
+def _keep_threshold(x, y, share, label):
     width = max(BAR * share, 1)
     return (
         f'<rect class="bar" x="{x}" y="{y}" width="{width:.1f}" height="15" rx="2"/>'

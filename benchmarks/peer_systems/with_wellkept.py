@@ -17,8 +17,8 @@ class Wellkept:
         from unittest.mock import patch
 
         from peer_systems.encoder import from_disk
-        from wellkept.judge.encoder.judge import EncoderJudge
-        from wellkept.judge.onnx_model import OnnxModel
+        from wellkept.models.encoder.judge import EncoderJudge
+        from wellkept.models.onnx_model import OnnxModel
 
         real = OnnxModel.__call__
         with (
@@ -34,7 +34,7 @@ class Wellkept:
 class BareEmbedder:
     def __init__(self, folder):
         from wellkept.core.config import EmbedderSettings
-        from wellkept.judge.embedder import Embedder
+        from wellkept.models.embedder import Embedder
 
         self.model = Embedder(EmbedderSettings()).model()
 

@@ -16,8 +16,8 @@ from wellkept.core.results import Check
 from wellkept.core.scope import Scope, Space
 from wellkept.core.time import Clock, read_moment, system_clock
 from wellkept.index.cache import IndexCache
-from wellkept.judge.embedder import Embedder
-from wellkept.judge.protocol import Judge
+from wellkept.models.embedder import Embedder
+from wellkept.models.protocol import Judge
 from wellkept.secrets.fields import Fields
 from wellkept.storage.store import Store
 from wellkept.storage.tables.erasures import Job
@@ -25,7 +25,7 @@ from wellkept.storage.tables.records import Derived
 from wellkept.text.terms import clear_stem_cache, packed_terms, traits
 
 if TYPE_CHECKING:
-    from wellkept.judge.advisor import Advisor
+    from wellkept.models.advisor import Advisor
 
 
 class ErasureTarget(Protocol):

@@ -43,7 +43,7 @@ from wellkept.core.scope import Caller, Folder, Scope, has_chosen
 from wellkept.core.time import Moment
 from wellkept.engine import Engine
 from wellkept.lifecycle import schedule
-from wellkept.read.filters import one_or_many, read_filters
+from wellkept.retrieve.filters import one_or_many, read_filters
 
 Path = str | os.PathLike[str]
 Choice = str | Collection[str] | None
@@ -225,7 +225,7 @@ class Handle:
             encoding: That of the files, such as `cp1250`, in place of the detected one.
             progress: Called now and then with how much is done, and of how much.
         """
-        from wellkept.formats.reading import entries_of
+        from wellkept.formats.file_readers import entries_of
         from wellkept.write.bulk import ingest_entries
 
         scope = self._authorize(Action.CREATE)
@@ -296,7 +296,7 @@ class Handle:
             all_projects: Cover every project that the user owns, in place of the handle's.
             browsing: A person is looking, so the query does not choose a project, and nothing counts as used.
         """
-        from wellkept.read.recall import find, recall
+        from wellkept.retrieve.recall import find, recall
 
         engine, query = self._engine, self._query(query)
         filters = read_filters(engine, since=since, until=until, type=type, metadata=metadata)
@@ -339,7 +339,7 @@ class Handle:
             all_projects: Cover all the user's projects, in place of the handle's.
             browsing: A person is looking, so the query does not choose a project.
         """
-        from wellkept.read.search import search
+        from wellkept.retrieve.search import search
 
         engine, query = self._engine, self._query(query)
         filters = read_filters(engine, since=since, until=until, session=session, role=role, metadata=metadata)
@@ -358,7 +358,7 @@ class Handle:
             query: What is wanted, in plain words.
             texts: Up to 1,000 texts of at most 16 KiB.
         """
-        from wellkept.read.similarity import similarity
+        from wellkept.retrieve.similarity import similarity
 
         given = [limits.check_text(text, "A text", limits.TEXT_BYTES) for text in _listed(texts, "texts")]
         limits.check_count(len(given), "The number of texts", limits.HITS)
@@ -394,7 +394,7 @@ class Handle:
             explain: Add `why`, a reason for each id that was given and for the nearest that were left out.
                 This is a preview, so nothing counts as used.
         """
-        from wellkept.read.context import ContextOptions, context
+        from wellkept.prompt.context import ContextOptions, context
 
         query = None if query is None else self._query(query)
         seen = {authorization.checked_id(id) for id in _listed(exclude, "exclude")}
@@ -406,7 +406,7 @@ class Handle:
 
     def recap(self) -> str:
         """Where the work in this project left off, fenced: its last sessions, and what is open or still failing."""
-        from wellkept.read.recap import fenced_recap
+        from wellkept.prompt.recap import fenced_recap
 
         return fenced_recap(self._engine, self._authorize(Action.READ), self._budget(None))
 
@@ -417,7 +417,7 @@ class Handle:
             command: The command line that has failed.
             output: What it printed.
         """
-        from wellkept.read.fixes import fixes
+        from wellkept.prompt.fixes import fixes
 
         scope = self._authorize(Action.READ)
         return fixes(self._engine, scope, self._query(command), self._query(output), self._budget(None))
@@ -438,7 +438,7 @@ class Handle:
         Args:
             ids: Up to 1,000 ids.
         """
-        from wellkept.read.listing import lookup
+        from wellkept.browse.listing import lookup
 
         wanted = [authorization.checked_id(id) for id in _listed(ids, "ids")]
         limits.check_count(len(wanted), "The number of ids", limits.HITS)
@@ -472,7 +472,7 @@ class Handle:
             contains: Only texts that hold each of these words or parts of words, whatever their case and accents.
             newest_first: Reverse the order.
         """
-        from wellkept.read.listing import memories
+        from wellkept.browse.listing import memories
 
         filters = read_filters(self._engine, since=since, until=until, type=type, metadata=metadata, contains=contains)
         statuses = one_or_many(Status, status, "status")
@@ -508,7 +508,7 @@ class Handle:
             contains: Only texts that hold each of these words or parts of words, whatever their case and accents.
             newest_first: Reverse the order.
         """
-        from wellkept.read.listing import history
+        from wellkept.browse.listing import history
 
         filters = read_filters(
             self._engine, since=since, until=until, session=session, role=role, metadata=metadata, contains=contains
@@ -525,7 +525,7 @@ class Handle:
             after: The last id of the previous page.
             all_projects: Cover all the user's projects, in place of the handle's.
         """
-        from wellkept.read.sessions import sessions
+        from wellkept.browse.sessions import sessions
 
         return sessions(self._engine, self._reading(all_projects), *_page(after, limit))
 
@@ -537,7 +537,7 @@ class Handle:
             before: The most turns to give before it, up to 1,000.
             after: The most to give after it, up to 1,000.
         """
-        from wellkept.read.sessions import conversation
+        from wellkept.browse.sessions import conversation
 
         sides = limits.check_count(before, "before", limits.HITS), limits.check_count(after, "after", limits.HITS)
         return conversation(self._engine, self._authorize(Action.READ), id, *sides)
@@ -548,7 +548,7 @@ class Handle:
         Args:
             id: The id of any of its versions.
         """
-        from wellkept.read.listing import versions
+        from wellkept.browse.listing import versions
 
         return versions(self._engine, self._authorize(Action.READ), self.get(id))
 
@@ -558,9 +558,9 @@ class Handle:
         Args:
             all_projects: Cover every project that the user owns, in place of the handle's.
         """
-        from wellkept.read.directory import Directory, current_memories
+        from wellkept.browse.subjects import subjects
 
-        return Directory(current_memories(self._engine, self._with_links(all_projects), linked_only=True)).subjects()
+        return subjects(self._engine, self._with_links(all_projects))
 
     def about(self, name: str, *, all_projects: bool = False, any_state: bool = False) -> builtins.list[Memory]:
         """List the current memories about a subject, oldest first.
@@ -570,17 +570,14 @@ class Handle:
             all_projects: Cover every project that the user owns, in place of the handle's.
             any_state: Add those that wait, and those that were replaced, rejected or have lapsed.
         """
-        from wellkept.read.directory import about, current_memories, memories_in_any_state
+        from wellkept.browse.subjects import memories_about
 
         wanted = self._engine.fields.text(name, "name", limits.NAME_BYTES)
-        scope = self._with_links(all_projects)
-        if any_state:
-            return about(memories_in_any_state(self._engine, scope), wanted)
-        return about(current_memories(self._engine, scope, linked_only=False), wanted)
+        return memories_about(self._engine, self._with_links(all_projects), wanted, any_state=any_state)
 
     def handoff(self) -> str:
         """A Markdown briefing: decisions, requirements, open tasks, deadlines and disputes."""
-        from wellkept.read.handoff import handoff
+        from wellkept.prompt.handoff import handoff
 
         return handoff(self._engine, self._authorize(Action.READ))
 
@@ -598,7 +595,7 @@ class Handle:
 
     def lapsing(self) -> builtins.list[Memory]:
         """The preferences and sensitive memories that lapse soon, unless they are said again or confirmed."""
-        from wellkept.read.lapsing import lapsing
+        from wellkept.prompt.expiring import lapsing
 
         return lapsing(self._engine, self._authorize(Action.READ))
 
@@ -753,7 +750,7 @@ class Handle:
         from wellkept.erase.flow import erase
         from wellkept.erase.requests import request_for
         from wellkept.features.markdown.sync import read_edits_everywhere
-        from wellkept.write.subjects import link_older_memories
+        from wellkept.write.links import link_older_memories
 
         scope = self._authorize(Action.DELETE, dry_run=dry_run)
         if not dry_run:
@@ -1236,7 +1233,7 @@ class Handle:
 
     def _with_links(self, all_projects: bool) -> Scope:
         """Authorize a read of subjects, for which an earlier release's memories must first gain their links."""
-        from wellkept.write.subjects import link_older_memories
+        from wellkept.write.links import link_older_memories
 
         scope = self._reading(all_projects)
         link_older_memories(self._engine, scope.tenant, scope.memory_spaces)

@@ -19,9 +19,9 @@ from wellkept.features.markdown.target import MarkdownTarget
 from wellkept.features.uploads.git_target import GitTarget
 from wellkept.handle import Handle
 from wellkept.index.cache import IndexCache
-from wellkept.judge.embedder import Embedder
-from wellkept.judge.encoder.judge import EncoderJudge
-from wellkept.judge.protocol import Judge
+from wellkept.models.embedder import Embedder
+from wellkept.models.encoder.judge import EncoderJudge
+from wellkept.models.protocol import Judge
 from wellkept.secrets.fields import Fields
 from wellkept.secrets.scrubber import Scrubber
 from wellkept.storage.backend import EVERY_TENANT
@@ -105,8 +105,8 @@ def build_engine(
     judge: Judge = EncoderJudge()
     advised_judge, advisor = judge, None
     if config.llm.url and not run_options.low_latency:
-        from wellkept.judge.advised import AdvisedJudge
-        from wellkept.judge.advisor import Advisor
+        from wellkept.models.advised import AdvisedJudge
+        from wellkept.models.advisor import Advisor
 
         advisor = Advisor(config.llm)
         advised_judge = AdvisedJudge(judge, advisor)

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from wellkept.judge.embedder import _hub_cache
+from wellkept.models.embedder import _hub_cache
 
 
 @pytest.fixture

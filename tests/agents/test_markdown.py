@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import wellkept
 from wellkept.formats.memory_markdown import Entry, parse, render
-from wellkept.read.block import usage_header
+from wellkept.prompt.block import usage_header
 
 PORT, COLOUR = "The staging server listens on port 8080.", "The brand colour is teal."
 

@@ -7,10 +7,10 @@ import shutil
 import pytest
 from support import git, new_repository
 
-from wellkept.core.failures import error_lines
 from wellkept.core.folders import locate
 from wellkept.interfaces.hooks.clients import native_path, read_event
 from wellkept.interfaces.hooks.mapping import advice
+from wellkept.shell.failures import error_lines
 
 FACT = "Our staging database is PostgreSQL 16."
 

@@ -6,8 +6,8 @@ from mock_endpoint import Endpoint
 
 import wellkept
 from wellkept.core.config import EmbedderSettings
-from wellkept.judge.calibration import DEFAULT, measure
-from wellkept.judge.embedder import REVISIONS, Embedder, _on_disk
+from wellkept.models.calibration import DEFAULT, measure
+from wellkept.models.embedder import REVISIONS, Embedder, _on_disk
 
 
 def by_letters(request):
@@ -21,7 +21,7 @@ def waiting(mem):
 
 @pytest.mark.local_only("a client cannot interrupt the server's work")
 def test_another_embedder_re_embeds_can_be_interrupted_and_never_mixes(store, configured, monkeypatch):
-    monkeypatch.setattr("wellkept.read.backlog.BATCH", 2)
+    monkeypatch.setattr("wellkept.retrieve.backlog.BATCH", 2)
     monkeypatch.setenv("EMBEDDING_KEY", "dummy")
     first, secret = store.open(), made_up.token()
     first.observe_many({"text": f"The kiln reached stage {n}.", "role": "tool"} for n in range(5))

@@ -10,8 +10,8 @@ from mock_endpoint import Endpoint
 
 from wellkept.core.config import EmbedderSettings, LanguageModelSettings
 from wellkept.core.options import RunOptions
-from wellkept.judge.advisor import Advisor
-from wellkept.judge.embedder import Embedder
+from wellkept.models.advisor import Advisor
+from wellkept.models.embedder import Embedder
 from wellkept.open import connect
 
 TEXTS = ["abc", "def", "ghi"]
@@ -54,7 +54,7 @@ def waits(monkeypatch):
         sleep = staticmethod(slept.append)
         monotonic = staticmethod(lambda: sum(slept))
 
-    monkeypatch.setattr("wellkept.judge.endpoint.time", Time)
+    monkeypatch.setattr("wellkept.models.endpoint.time", Time)
     return slept
 
 

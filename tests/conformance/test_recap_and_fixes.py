@@ -2,7 +2,7 @@
 
 import pytest
 
-from wellkept.core.failures import error_key
+from wellkept.shell.failures import error_key
 
 REFUSED = "/home/ana/app/db.py:41: OperationalError: connection refused on port 5433\n1 failed in 0.31s"
 

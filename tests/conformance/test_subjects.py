@@ -4,8 +4,8 @@ import pytest
 
 import wellkept
 from wellkept.core.records import Link
-from wellkept.judge.protocol import SubjectMention
-from wellkept.write.subjects import links_for
+from wellkept.models.protocol import SubjectMention
+from wellkept.write.links import links_for
 
 
 def texts(found):

@@ -17,7 +17,7 @@ from serving import Server
 import wellkept
 from wellkept import Unavailable
 from wellkept.core import forking, ids
-from wellkept.judge import embedder
+from wellkept.models import embedder
 
 pytestmark = [
     pytest.mark.skipif(not hasattr(os, "fork"), reason="this system has no fork"),

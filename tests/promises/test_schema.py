@@ -6,9 +6,9 @@ from pathlib import Path
 
 import apsw
 import pytest
+from support import RELEASED_FORMATS
 
 import wellkept
-from wellkept.storage.migrations import VERSION
 
 
 def schema(store):
@@ -17,7 +17,7 @@ def schema(store):
         return {name: sql.split() for name, sql in rows}
 
 
-@pytest.mark.parametrize("version", range(1, VERSION + 1))
+@pytest.mark.parametrize("version", RELEASED_FORMATS)
 def test_each_kept_store_ends_with_the_schema_of_a_new_one(tmp_path, version):
     shutil.unpack_archive(Path(__file__).with_name(f"format-{version}.zip"), tmp_path)
     for name in ("store", "new"):

@@ -6,9 +6,9 @@ from datetime import datetime
 from pathlib import Path
 
 import pytest
+from support import RELEASED_FORMATS
 
 import wellkept
-from wellkept.storage.migrations import VERSION
 
 
 def records(path):
@@ -22,7 +22,7 @@ def includes(today, then):
     return today == then
 
 
-@pytest.mark.parametrize("version", range(1, VERSION + 1))
+@pytest.mark.parametrize("version", RELEASED_FORMATS)
 def test_a_released_store_and_its_export_open_whole(tmp_path, version):
     shutil.unpack_archive(Path(__file__).with_name(f"format-{version}.zip"), tmp_path)
     now = datetime.fromisoformat(json.loads((tmp_path / "now.json").read_text()))

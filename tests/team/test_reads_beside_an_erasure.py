@@ -2,7 +2,7 @@
 
 import pytest
 
-from wellkept.core.failures import error_key
+from wellkept.shell.failures import error_key
 from wellkept.storage.tables.messages import Messages
 
 ERROR = "OperationalError: connection refused on port 5433"

@@ -1,7 +1,7 @@
 import pytest
 
-from wellkept.core.commands import programs
-from wellkept.core.failures import error_key
+from wellkept.shell.commands import programs
+from wellkept.shell.failures import error_key
 
 
 @pytest.mark.parametrize(

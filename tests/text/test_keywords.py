@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wellkept.judge.screen.signs import _TOGETHER
-from wellkept.judge.screen.threats import RULES
+from wellkept.models.screen.signs import _TOGETHER
+from wellkept.models.screen.threats import RULES
 from wellkept.text.keywords import has_keywords, occurs
 
 ATOMS = st.sampled_from(["a", "b", "ab", "ba", r"\.", r"\|", r"\\", r"\x61", "[ab]", "[]|)]", r"\w", ".", "()"])

@@ -7,7 +7,7 @@ import corpus
 import frames
 from markup import Pair, Span, Turn
 
-from wellkept.judge.wording import name_speaker
+from wellkept.models.wording import name_speaker
 
 OPENINGS = (
     "",

@@ -10,8 +10,8 @@ from safetensors.torch import load_file
 from torch import nn
 from torch.nn import functional
 
-from wellkept.judge.encoder import heads
-from wellkept.judge.encoder.windows import SHAPES, Segment
+from wellkept.models.encoder import heads
+from wellkept.models.encoder.windows import SHAPES, Segment
 
 BASE = "cross-encoder/nli-deberta-v3-xsmall"
 INNER, EPSILON = 1536, 1e-7

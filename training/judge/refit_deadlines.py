@@ -11,10 +11,10 @@ from onnxruntime import InferenceSession
 from scipy.optimize import minimize
 from scipy.special import expit, logsumexp
 
-from wellkept.judge.encoder.heads import COLUMNS, KINDS, WIDTH
-from wellkept.judge.encoder.judge import WEIGHTS
-from wellkept.judge.encoder.models import Model
-from wellkept.judge.encoder.windows import split_words, windows
+from wellkept.models.encoder.heads import COLUMNS, KINDS, WIDTH
+from wellkept.models.encoder.judge import WEIGHTS
+from wellkept.models.encoder.models import Model
+from wellkept.models.encoder.windows import split_words, windows
 
 DUE = KINDS.index("due")
 COLUMN = COLUMNS["kind"].start + DUE

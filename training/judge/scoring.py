@@ -8,8 +8,8 @@ from statistics import mean
 import corpus
 from markup import EARLIER_TURNS, STATEMENTS
 
-from wellkept.judge.encoder import models, reader, relater, statements
-from wellkept.judge.protocol import Pair, Relation, Stance, Turn, Utterance
+from wellkept.models.encoder import models, reader, relater, statements
+from wellkept.models.protocol import Pair, Relation, Stance, Turn, Utterance
 
 AT = datetime(2030, 1, 7, 12, tzinfo=UTC)
 RELATION_OF = {

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import scoring
 
-from wellkept.judge.encoder.judge import WEIGHTS
+from wellkept.models.encoder.judge import WEIGHTS
 
 MODELS = ("reader", "relater")
 

@@ -15,8 +15,8 @@ from markup import STATEMENTS, SUBJECTS, Span, Turn
 from networks import Reader
 from torch.nn import functional
 
-from wellkept.judge.encoder.heads import COLUMNS, FLAGS, KINDS, LINK_SIZE, MENTIONS, STANCES
-from wellkept.judge.encoder.windows import Segment, Window, split_words, windows
+from wellkept.models.encoder.heads import COLUMNS, FLAGS, KINDS, LINK_SIZE, MENTIONS, STANCES
+from wellkept.models.encoder.windows import Segment, Window, split_words, windows
 
 EPOCHS = 5
 RATE = 2e-4

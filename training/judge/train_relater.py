@@ -14,8 +14,8 @@ from markup import Pair
 from networks import Relater
 from torch.nn import functional
 
-from wellkept.judge.encoder.heads import PAIR_TOKENS, RELATIONS
-from wellkept.judge.encoder.windows import encode_pair
+from wellkept.models.encoder.heads import PAIR_TOKENS, RELATIONS
+from wellkept.models.encoder.windows import encode_pair
 from wellkept.text.sentences import sentences
 from wellkept.text.terms import terms
 

@@ -7,9 +7,9 @@ import numpy as np
 from huggingface_hub import hf_hub_download
 
 from wellkept.core.config import DEFAULT_MODEL, EmbedderSettings
-from wellkept.judge.embedder import Embedder
-from wellkept.read.associations import TABLE
-from wellkept.read.wording import is_light
+from wellkept.models.embedder import Embedder
+from wellkept.retrieve.associations import TABLE
+from wellkept.retrieve.query_words import is_light
 from wellkept.text.terms import is_stop_word, stem, term_code
 
 ASSOCIATES = 64

@@ -9,18 +9,18 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 
-import wellkept.read
+import wellkept.retrieve
 from wellkept.core.config import EmbedderSettings
 from wellkept.core.time import to_micros
 from wellkept.index.corpus import Corpus
-from wellkept.judge.embedder import Embedder
-from wellkept.read.matching import embed_question, first_scores, match, nominate
-from wellkept.read.question import read_question
-from wellkept.read.signals import signals
+from wellkept.models.embedder import Embedder
+from wellkept.retrieve.matching import embed_question, first_scores, match, nominate
+from wellkept.retrieve.question import read_question
+from wellkept.retrieve.signals import signals
 from wellkept.storage.tables.records import NEVER, IndexRow
 from wellkept.text.terms import packed_terms, traits
 
-WEIGHTS = Path(wellkept.read.__file__).with_name("history_weights.json")
+WEIGHTS = Path(wellkept.retrieve.__file__).with_name("history_weights.json")
 PENALTY = 0.001
 
 

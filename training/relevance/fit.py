@@ -13,11 +13,11 @@ from sklearn.linear_model import LogisticRegression
 
 from wellkept.core.config import EmbedderSettings
 from wellkept.index.corpus import Corpus
-from wellkept.judge.embedder import Embedder
-from wellkept.judge.needs import INTENTS, WEIGHTS, WITH_VECTORS, WORDS_ALONE, NeedsModel, request_codes
-from wellkept.judge.vectors import unpack
-from wellkept.read.evidence import gather
-from wellkept.read.relevance import OTHER_MODEL, Floors, as_a_request
+from wellkept.models.embedder import Embedder
+from wellkept.models.query import INTENTS, WEIGHTS, WITH_VECTORS, WORDS_ALONE, NeedsModel, request_codes
+from wellkept.models.vectors import unpack
+from wellkept.retrieve.evidence import gather
+from wellkept.retrieve.relevance import OTHER_MODEL, Floors, as_a_request
 from wellkept.storage.tables.records import NEVER, IndexRow
 from wellkept.text.terms import packed_terms, term_code, terms, traits
 

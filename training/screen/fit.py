@@ -8,7 +8,7 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold
 
-from wellkept.judge.screen.opinion import WEIGHTS, features, passages, share
+from wellkept.models.screen.classifier import WEIGHTS, features, passages, share
 from wellkept.text.folding import fold
 
 sys.path.append(str(Path(__file__).parents[1] / "judge"))

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
+from wellkept.access.overrides import precompute_overrides
 from wellkept.core.ids import new_id
 from wellkept.core.records import Memory, Message
 from wellkept.core.results import Check, Progress, Receipt
@@ -15,8 +16,7 @@ from wellkept.erase.delete import delete_selection
 from wellkept.erase.select import Selection
 from wellkept.ledger import open_ledger
 from wellkept.lifecycle.schedule import LEAP
-from wellkept.read.backlog import BATCH, TableName, embed, record_table
-from wellkept.read.overrides import judge_for_the_opening
+from wellkept.retrieve.backlog import BATCH, TableName, embed, record_table
 from wellkept.secrets.file_contents import scrubbed_version
 from wellkept.secrets.scrubber import is_only_secret
 from wellkept.storage.sqlite.mounts import check_disk
@@ -25,7 +25,7 @@ from wellkept.storage.tables.clocks import ClockState
 from wellkept.storage.tables.erasures import Job
 from wellkept.storage.tables.events import link
 from wellkept.text.terms import packed_terms, traits
-from wellkept.write.subjects import link_older_memories
+from wellkept.write.links import link_older_memories
 
 TABLES: tuple[TableName, ...] = ("memories", "messages")
 
@@ -114,7 +114,7 @@ def rebuild(engine: Engine, scope: Scope, progress: Progress | None = None) -> i
                 record_table(tx, name).set_derived(zip(records, derived, strict=True), new_terms=True)
     link_older_memories(engine, scope.tenant, spaces)
     for project in scope.projects:
-        judge_for_the_opening(engine, replace(scope, project=project), engine.now(), most=None)
+        precompute_overrides(engine, replace(scope, project=project), engine.now(), most=None)
     return max(embed_backlog(engine, scope.tenant, spaces, progress), sum(map(len, wrong.values())))
 
 

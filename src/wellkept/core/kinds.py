@@ -90,6 +90,16 @@ class Sensitivity(StrEnum):
     SENSITIVE = "sensitive"
 
 
+class Mark(StrEnum):
+    """How freely a message may be repeated, from the most to the least. `prompt/visibility.py` applies it."""
+
+    ORDINARY = "ordinary"
+    UNREADABLE = "unreadable"  # in a language that the reader does not know
+    SENSITIVE = "sensitive"
+    UNREAD = "unread"  # the reader has yet to see it, or the turn that it follows
+    WITHHELD = "withheld"  # off the record, private, taken back or rejected
+
+
 class Access(StrEnum):
     """What a handle, a token or a grant may do."""
 

@@ -8,8 +8,8 @@ from wellkept.core.kinds import MemoryScope
 from wellkept.core.lifetime import OPEN
 from wellkept.core.records import Memory, Message, Project
 from wellkept.core.scope import Scope
+from wellkept.erase.about import SubjectMatcher
 from wellkept.erase.select import Remains, Selection
-from wellkept.erase.subjects import SubjectMatcher
 from wellkept.storage.store import Transaction
 from wellkept.text.names import name_key
 

@@ -4,7 +4,7 @@ import re
 
 from wellkept.text.scripts import UNSPACED
 from wellkept.text.sentences import sentences
-from wellkept.text.terms import fold, packed_terms, terms
+from wellkept.text.terms import normalize, packed_terms, terms
 
 CLUES = 2
 SPARE_TERMS = 3  # as in "Got it, so you live in Porto now."
@@ -39,5 +39,5 @@ def reveals(text: str, quote: str, *, beside: str) -> bool:
 
 
 def _phrase(text: str) -> str:
-    words = re.findall(rf"[{UNSPACED}]|[^\W{UNSPACED}]+", fold(text))
+    words = re.findall(rf"[{UNSPACED}]|[^\W{UNSPACED}]+", normalize(text))
     return f" {' '.join(words)} " if words else text

@@ -12,7 +12,8 @@ from wellkept.core.kinds import MemoryScope
 from wellkept.core.records import FileVersion, Memory, Message
 from wellkept.core.scope import TENANT_SPACE, Scope, Space, person_id, space_of
 from wellkept.engine import Engine
-from wellkept.erase import select, subjects
+from wellkept.erase import select
+from wellkept.erase.about import about
 from wellkept.erase.remaining import remaining
 from wellkept.storage.store import Transaction
 from wellkept.text.names import name_key
@@ -129,9 +130,9 @@ def _by_subject(
 
     def choose(tx: Transaction) -> select.Selection:
         memories = list(tx.memories.everything(spaces))
-        selection = subjects.about(tx, scope, spaces, memories, name)
+        selection = about(tx, scope, spaces, memories, name)
         for other in others:
-            selection.add(subjects.about(tx, scope, spaces, memories, other))
+            selection.add(about(tx, scope, spaces, memories, other))
         for request in included:
             selection.add(request.select(tx))
         selection.remains = remaining(tx, scope, memories, name, selection)

@@ -10,8 +10,8 @@ from wellkept.engine import Engine
 from wellkept.erase.flow import erase
 from wellkept.erase.requests import Request
 from wellkept.erase.select import everything_in
-from wellkept.read.fence import without_injected
 from wellkept.secrets.scrubbed import REDACTED
+from wellkept.text.injected import without_injected
 from wellkept.write.flow import write
 from wellkept.write.requests import IncomingStatement
 

@@ -8,7 +8,7 @@ import numpy as np
 from wellkept.index.columns import Column, Labels, Mask, RowIndexes
 from wellkept.index.postings import Postings
 from wellkept.index.threads import Threads
-from wellkept.judge.vectors import Bytes, Floats, cosines, scales
+from wellkept.models.vectors import Bytes, Floats, cosines, scales
 from wellkept.storage.tables.records import IndexRow
 
 __all__ = ["Corpus", "Mask", "RowIndexes", "best", "idf"]

@@ -7,7 +7,7 @@ from datetime import datetime
 from wellkept.core.config import ContextSettings
 from wellkept.core.records import Memory
 from wellkept.handle import Handle
-from wellkept.read.block import NOTES, PROJECT, SEPARATOR, SKILLS, USER, section_of
+from wellkept.prompt.block import NOTES, PROJECT, SEPARATOR, SKILLS, USER, section_of
 from wellkept.text.language import is_foreign
 
 

@@ -11,9 +11,9 @@ from wellkept.core.lifetime import OPEN, REJECTED, WAITING, aged, has_lapsed, in
 from wellkept.core.records import Memory
 from wellkept.core.scope import Scope
 from wellkept.engine import Engine
-from wellkept.judge.protocol import Relation
 from wellkept.ledger import Ledger, open_ledger
 from wellkept.lifecycle.undo import keep_for_undo, undo
+from wellkept.models.protocol import Relation
 from wellkept.storage.tables.records import Derived
 from wellkept.write.inherit import inherit
 from wellkept.write.reconcile import Incoming, Related

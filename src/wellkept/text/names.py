@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from wellkept.text.scripts import UNSPACED
-from wellkept.text.terms import fold
+from wellkept.text.terms import normalize
 
 _SEPARATOR = r"[\s_\-\u2010-\u2015]+"
 _SEPARATORS = re.compile(_SEPARATOR)
@@ -14,7 +14,7 @@ _DETERMINED = re.compile(r"\b(?:the|our|my|your|their|this|that|each|every|an?) 
 
 def name_key(name: str) -> str:
     """The same for "Client A", "client-a" and "CLIENT_A"."""
-    return _SEPARATORS.sub(" ", fold(name)).strip()
+    return _SEPARATORS.sub(" ", normalize(name)).strip()
 
 
 def names_in(text: str, names: Iterable[str]) -> set[str]:
@@ -31,7 +31,7 @@ class NameMatcher:
         self._longest = max(self._key.split(), key=len, default="")
 
     def occurs_in(self, text: str) -> bool:
-        return self._longest in fold(text) and _occurs(self._key, text, name_key(text))
+        return self._longest in normalize(text) and _occurs(self._key, text, name_key(text))
 
 
 def _occurs(key: str, text: str, keyed: str) -> bool:
@@ -60,7 +60,7 @@ def _is_letter(character: str) -> bool:
 
 def _occurs_as_a_name(key: str, text: str) -> bool:
     """For a name that ends in "A", which is only an article in "send the client a report"."""
-    folded = fold(text)
+    folded = normalize(text)
     spans = (match.span() for match in re.finditer(_SEPARATOR.join(map(re.escape, key.split())), folded))
     return any(_stands_alone(folded, *span) and not _ends_in_an_article(text, folded, *span) for span in spans)
 

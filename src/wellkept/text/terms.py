@@ -84,7 +84,7 @@ _REFERS_BACK = r"(?:^|[.!] )(?:it|they|this|that|these|he|she)\b"
 _FORM_SAMPLE = 2000  # characters
 
 
-def fold(text: str) -> str:
+def normalize(text: str) -> str:
     """Without case, accents or compatibility forms."""
     if text.isascii():
         return text.lower()
@@ -94,7 +94,7 @@ def fold(text: str) -> str:
 def words(text: str) -> list[str]:
     """Folded words. `user_id` comes whole and in parts; a script without spaces, in pairs and single characters."""
     found: list[str] = []
-    folded = fold(text)
+    folded = normalize(text)
     for word in (_ASCII_WORD if folded.isascii() else _any_word()).findall(folded):
         if is_unspaced(word):
             found += [word[start : start + 2] for start in range(len(word) - 1)]
@@ -186,7 +186,7 @@ def _remembered_stem(word: str) -> str:
     import Stemmer
 
     # Folding took the breve off the short i, which the stemmer needs to see an ending.
-    return fold(Stemmer.Stemmer("russian", 0).stemWord(re.sub("(?<=[аеиоуы])и$", "й", word)))
+    return normalize(Stemmer.Stemmer("russian", 0).stemWord(re.sub("(?<=[аеиоуы])и$", "й", word)))
 
 
 # Classes as wide as these take milliseconds to compile, which English text need not pay.

@@ -12,14 +12,14 @@ from wellkept.core.kinds import TEMPORARY, Decision, MemoryScope, MemoryType, Se
 from wellkept.core.records import Memory
 from wellkept.core.scope import Scope
 from wellkept.engine import Engine
-from wellkept.judge.protocol import Candidate, Stance
+from wellkept.models.protocol import Candidate, Stance
 from wellkept.storage.tables.records import Derived
 from wellkept.text.names import names_in
 from wellkept.write.gate import NOTHING_LEFT, OVER_LIMIT, READ_ONLY, UNVOUCHED, Verdict, gate
 from wellkept.write.inherit import inherit
 from wellkept.write.items import Item, Judging, Origin
-from wellkept.write.reading import Statement
-from wellkept.write.subjects import links_for
+from wellkept.write.links import links_for
+from wellkept.write.statements import Statement
 
 UNVOUCHED_CONFIDENCE = 0.5
 QUOTE_ENDS = 40  # characters at each end of a quote, by which its piece of a long message is found

@@ -16,8 +16,8 @@ from wellkept.core.scope import Scope
 from wellkept.engine import Engine
 from wellkept.formats.entries import FILE_ID, NOTES, FileEntries
 from wellkept.ledger import open_ledger
-from wellkept.read.fence import without_injected
 from wellkept.storage.store import Transaction
+from wellkept.text.injected import without_injected
 from wellkept.text.likeness import most_similar
 
 MOST_PAIRS = 20_000  # compared to find rewordings; beyond it they count as removed and added

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from wellkept.access.authorization import Action, require_writable
+from wellkept.access.overrides import precompute_overrides
 from wellkept.access.projects import save_if_new
 from wellkept.core.kinds import MemoryScope, Source, Status
 from wellkept.core.records import Memory, Message
@@ -11,26 +12,25 @@ from wellkept.core.results import Observed, Outcome
 from wellkept.core.scope import TENANT_SPACE, Scope, Space, space_of
 from wellkept.engine import Engine
 from wellkept.ledger import Ledger, open_ledger
-from wellkept.read.overrides import judge_for_the_opening
 from wellkept.storage.tables.records import Derived
 from wellkept.write.drafts import Draft, draft_memory, embed_drafts
 from wellkept.write.earlier import with_earlier_turns
 from wellkept.write.gate import READ_ONLY, UNCLEAR
 from wellkept.write.items import Item, Judging
+from wellkept.write.links import link_older_memories
 from wellkept.write.placing import with_personal_changes
-from wellkept.write.reading import read_statements, screen_exported
+from wellkept.write.quotes import verify_quote
 from wellkept.write.reconcile import Incoming
 from wellkept.write.relations import Relations
 from wellkept.write.repeats import mark_repeats
 from wellkept.write.requests import Request, WriteOptions, Written
 from wellkept.write.scrub import scrub_requests
-from wellkept.write.subjects import link_older_memories
-from wellkept.write.witness import with_witness
+from wellkept.write.statements import read_statements, screen_exported
 from wellkept.write.writer import MemoryWriter
 
 DEFAULTS = WriteOptions()
 LINKED_IN_PASSING = 4  # memories of an earlier release
-WORTH_A_THREAD = 16  # records to embed
+MIN_BATCH_FOR_THREAD = 16  # records to embed
 
 
 def write(engine: Engine, scope: Scope, requests: Sequence[Request], options: WriteOptions = DEFAULTS) -> list[Written]:
@@ -46,7 +46,7 @@ def write(engine: Engine, scope: Scope, requests: Sequence[Request], options: Wr
         embedded_pieces = _embed_pieces(engine, items, options)
 
         # The judge reads and screens, and the gate decides.
-        items = [screen_exported(engine, with_witness(engine, scope, item, now)) for item in items]
+        items = [screen_exported(engine, verify_quote(engine, scope, item, now)) for item in items]
         statements = read_statements(engine, items)
         drafts = [draft_memory(engine, scope, found, items[found.item_index], now) for found in statements]
         if options.dry_run or not any(item.is_new for item in items):
@@ -76,7 +76,7 @@ def write(engine: Engine, scope: Scope, requests: Sequence[Request], options: Wr
                 break
     if any(outcome.change for result in results for outcome in result.observed.outcomes):
         # The judge is loaded, so it does now what later calls could not wait for.
-        judge_for_the_opening(engine, scope, now)
+        precompute_overrides(engine, scope, now)
         link_older_memories(engine, scope.tenant, scope.own_spaces, LINKED_IN_PASSING)
     return results
 
@@ -93,7 +93,7 @@ def _embed_pieces(engine: Engine, items: Sequence[Item], options: WriteOptions) 
         rows = engine.derive([record.text for record in records], embed=embed)
         return {record.id: row for record, row in zip(records, rows, strict=True)}
 
-    if len(records) <= WORTH_A_THREAD or options.dry_run:
+    if len(records) <= MIN_BATCH_FOR_THREAD or options.dry_run:
         return derive
     from concurrent.futures import ThreadPoolExecutor
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from wellkept.core import limits
 from wellkept.core.kinds import TEMPORARY, Decision, MemoryScope, Sensitivity, Source
 from wellkept.core.records import Memory
-from wellkept.judge.protocol import Stance, Threat
+from wellkept.models.protocol import Stance, Threat
 from wellkept.secrets.scrubber import is_only_secret
 
 UNVOUCHED = {

@@ -13,13 +13,13 @@ from wellkept.core.scope import Scope
 from wellkept.core.time import to_micros
 from wellkept.engine import Engine
 from wellkept.index.corpus import Corpus, best
-from wellkept.judge.embedder import Embedder
+from wellkept.models.embedder import Embedder
 from wellkept.storage.store import Transaction
 from wellkept.storage.tables.records import NEVER, IndexRow
 from wellkept.text.terms import packed_terms
 from wellkept.write.file_edits import is_file_entry
+from wellkept.write.links import are_about_different_subjects
 from wellkept.write.reconcile import Incoming
-from wellkept.write.subjects import are_about_different_subjects
 
 NOMINEES = 12  # that are loaded; those that cannot meet the statement then drop out
 # The judge takes milliseconds a pair, so it sees only the nearest few.
@@ -56,7 +56,7 @@ def stored_neighbours(
             neighbours += [Neighbour(other) for other in from_those_turns if new.corrects in other.supports]
             found[new.memory.id] = []
             for neighbour in neighbours:
-                if can_meet(scope, new.memory, other := neighbour.memory, now):
+                if is_comparable(scope, new.memory, other := neighbour.memory, now):
                     merged = [neighbour._replace(memory=parts[id], merge=other.id) for id in other.parts if id in parts]
                     found[new.memory.id] += merged or [neighbour]
     return found
@@ -90,7 +90,7 @@ class BatchNeighbours:
         if new.corrects:
             in_layer = (added.memory for added in self._added.values() if added.memory.scope is new.memory.scope)
             near += [Neighbour(memory) for memory in in_layer if new.corrects in memory.supports]
-        return [neighbour for neighbour in near if can_meet(self._scope, new.memory, neighbour.memory, self._now)]
+        return [neighbour for neighbour in near if is_comparable(self._scope, new.memory, neighbour.memory, self._now)]
 
 
 def worth_judging(new: Incoming, neighbours: Sequence[Neighbour]) -> list[Neighbour]:
@@ -107,7 +107,7 @@ def worth_judging(new: Incoming, neighbours: Sequence[Neighbour]) -> list[Neighb
     ]
 
 
-def can_meet(scope: Scope, incoming: Memory, other: Memory, now: datetime) -> bool:
+def is_comparable(scope: Scope, incoming: Memory, other: Memory, now: datetime) -> bool:
     """A passing remark never touches a lasting memory, skills change only by name, and files only by edits."""
     only_repeats = MemoryType.SKILL in (other.type, incoming.type)
     are_both_from_files = is_file_entry(incoming) and is_file_entry(other)

@@ -9,7 +9,7 @@ from wellkept.core.kinds import TEMPORARY, Kind, MemoryScope, MemoryType
 from wellkept.core.records import Memory
 from wellkept.core.scope import Scope
 from wellkept.engine import Engine
-from wellkept.judge.protocol import Relation
+from wellkept.models.protocol import Relation
 from wellkept.text.names import names_in
 from wellkept.write.drafts import Draft, named_projects
 from wellkept.write.reconcile import Incoming, Related, is_firm

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from wellkept.core.kinds import Source, Status
 from wellkept.core.lifetime import WAITING, last_said
 from wellkept.core.records import Memory
-from wellkept.judge.protocol import Comparison, Relation
+from wellkept.models.protocol import Comparison, Relation
 from wellkept.storage.tables.records import Derived
 
 _TRUST = {

@@ -11,15 +11,15 @@ from wellkept.core.lifetime import last_said
 from wellkept.core.records import Memory
 from wellkept.core.scope import Scope
 from wellkept.engine import Engine
-from wellkept.judge.protocol import Comparison, Pair, Relation
 from wellkept.ledger import Ledger
+from wellkept.models.protocol import Comparison, Pair, Relation
 from wellkept.storage.store import Transaction
 from wellkept.write.reconcile import Incoming, Related, Step, is_firm, reconcile
 
 if TYPE_CHECKING:  # it needs NumPy, which a write without statements is spared
     from wellkept.write.neighbours import Neighbour
 
-WORTH_A_BATCH = 8  # incoming memories
+MIN_BATCH_TO_PREJUDGE = 8  # incoming memories
 GUESS = 0.5  # the most confidence that a doubtful statement is given
 
 
@@ -45,7 +45,7 @@ class Relations:
         with self._engine.store.reading(self._scope.tenant) as tx:
             self._versions = tx.memories.versions(self._scope.own_spaces)
             self._stored = self._read_neighbours(tx)
-        if len(self._incoming) >= WORTH_A_BATCH:
+        if len(self._incoming) >= MIN_BATCH_TO_PREJUDGE:
             self._judge_ahead()
         batch = BatchNeighbours(self._scope, self._now, self._engine.embedder)
         superseded: set[str] = set()
@@ -78,7 +78,7 @@ class Relations:
         """
         if not (touched := self._touched.get(incoming.id)):
             return []
-        from wellkept.write.neighbours import can_meet
+        from wellkept.write.neighbours import is_comparable
 
         for merge in ledger.load({neighbour.merge for neighbour in touched if neighbour.merge}):
             if merge.status is Status.CURRENT:
@@ -86,7 +86,9 @@ class Relations:
         loaded = {memory.id: memory for memory in ledger.load(neighbour.memory.id for neighbour in touched)}
         in_order = (loaded[neighbour.memory.id] for neighbour in touched if neighbour.memory.id in loaded)
         return [
-            self._related(incoming, other) for other in in_order if can_meet(self._scope, incoming, other, self._now)
+            self._related(incoming, other)
+            for other in in_order
+            if is_comparable(self._scope, incoming, other, self._now)
         ]
 
     def _read_neighbours(self, tx: Transaction) -> dict[str, list[Neighbour]]:
@@ -98,17 +100,17 @@ class Relations:
         """Judge at once the pairs that will come up if nothing is superseded, so that the judge can use every core."""
         from wellkept.write.neighbours import BatchNeighbours, worth_judging
 
-        batch, meetings = BatchNeighbours(self._scope, self._now, self._engine.embedder), []
+        batch, pairs = BatchNeighbours(self._scope, self._now, self._engine.embedder), []
         for new in self._incoming:
-            meetings += [(new, near) for near in worth_judging(new, [*self._stored[new.memory.id], *batch.of(new)])]
+            pairs += [(new, near) for near in worth_judging(new, [*self._stored[new.memory.id], *batch.of(new)])]
             batch.add(new)
-        self._compare(meetings)
+        self._compare(pairs)
 
-    def _compare(self, meetings: Sequence[tuple[Incoming, Neighbour]]) -> None:
+    def _compare(self, pairs: Sequence[tuple[Incoming, Neighbour]]) -> None:
         for judge, is_temporary in ((self._engine.judge, True), (self._engine.advised_judge, False)):
             unjudged = {
                 key: _pair(new, neighbour, self._now)
-                for new, neighbour in meetings
+                for new, neighbour in pairs
                 if (key := (new.memory.id, neighbour.memory.id)) not in self._comparisons
                 if (new.memory.type in TEMPORARY) == is_temporary
             }

@@ -13,7 +13,7 @@ from wellkept.core.records import Memory, Message
 from wellkept.core.scope import Scope, person_id
 from wellkept.core.time import to_micros
 from wellkept.engine import Engine
-from wellkept.read.fence import without_injected
+from wellkept.text.injected import without_injected
 from wellkept.write.items import Item, Judging, Origin, Piece
 from wellkept.write.requests import (
     ExportedRecord,

@@ -11,8 +11,8 @@ from wellkept.core.records import Memory
 from wellkept.core.results import Outcome
 from wellkept.core.scope import TENANT_SPACE, space_of
 from wellkept.engine import Engine
-from wellkept.judge.protocol import Comparison, Relation
 from wellkept.ledger import Ledger
+from wellkept.models.protocol import Comparison, Relation
 from wellkept.storage.tables.records import Derived
 from wellkept.text.terms import terms
 from wellkept.write.drafts import Draft

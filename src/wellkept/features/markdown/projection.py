@@ -11,7 +11,7 @@ from wellkept.features import skills
 from wellkept.features.markdown.folder import MEMORY_FILE, USER_FILE, MarkdownFolder, skill_file
 from wellkept.formats import skill_markdown
 from wellkept.formats.memory_markdown import SEPARATOR, Entry, render, size
-from wellkept.read import block
+from wellkept.prompt import block
 from wellkept.storage.store import Transaction
 
 SHORTEST_ENTRY = 10  # characters, with its separator

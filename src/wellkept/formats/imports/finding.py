@@ -12,9 +12,9 @@ from wellkept.core.errors import BadInput, TooLarge
 from wellkept.core.folders import checkout_of
 from wellkept.core.kinds import MemoryScope
 from wellkept.formats.entries import NotesFile
+from wellkept.formats.file_readers import files_in
 from wellkept.formats.imports import instruction_files
 from wellkept.formats.imports.instruction_files import INDEX, is_instructions, is_markdown
-from wellkept.formats.reading import files_in
 from wellkept.formats.sources import Source, open_binary, text_and_notes
 
 SUFFIXES = {".json", ".jsonl", ".ndjson", ".md", ".mdc", ".csv", ".tsv"}

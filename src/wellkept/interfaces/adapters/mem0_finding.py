@@ -12,7 +12,7 @@ from wellkept.handle import Handle
 from wellkept.interfaces.adapters import mem0_replies as replies
 from wellkept.interfaces.adapters.mem0_entities import Entities
 from wellkept.interfaces.adapters.mem0_replies import Reply
-from wellkept.read.withholding import WITHHELD, screened_lines
+from wellkept.prompt.screened_files import WITHHELD, screened_lines
 
 MEMORIES_SHARE = 0.3  # of the results, when quotations compete for them
 EXPIRED_FLOOR = 0.25  # the similarity from which an expired memory bears on a query

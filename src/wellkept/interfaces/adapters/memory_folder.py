@@ -11,7 +11,7 @@ from wellkept.core.errors import BadInput, NotFound
 from wellkept.core.records import File
 from wellkept.handle import Handle
 from wellkept.interfaces.adapters.common import require_verified
-from wellkept.read.withholding import WITHHELD, screened_lines
+from wellkept.prompt.screened_files import WITHHELD, screened_lines
 
 ROOT = Path("/memories")
 LISTED_DEPTH = 2

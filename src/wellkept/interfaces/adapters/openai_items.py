@@ -19,8 +19,8 @@ from wellkept.core.ids import new_id
 from wellkept.core.records import ATTACHED, Message
 from wellkept.handle import Handle
 from wellkept.interfaces.adapters.common import map_strings, read_document, save_document
-from wellkept.read.fence import without_injected
 from wellkept.text.decoding import is_binary_format
+from wellkept.text.injected import without_injected
 from wellkept.text.splitting import shorten
 
 Json = dict[str, Any]

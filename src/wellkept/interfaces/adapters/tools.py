@@ -1,8 +1,8 @@
 """The tools that a framework's model is given. Their docstrings are what the model reads."""
 
 from wellkept.handle import Handle
-from wellkept.read.block import SEPARATOR, as_entry
-from wellkept.read.fence import fence
+from wellkept.prompt.block import SEPARATOR, as_entry
+from wellkept.prompt.fence import fence
 
 MESSAGES = 8
 EXCERPT = 1000  # characters of each

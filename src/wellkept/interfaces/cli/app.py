@@ -10,13 +10,13 @@ import typer
 
 import wellkept
 from wellkept.core.errors import WellkeptError
-from wellkept.interfaces.cli import agents, facts, files, governing, lifecycle, projects, reading, serving, writing
+from wellkept.interfaces.cli import admin, agents, facts, files, lifecycle, projects, queries, serving, writing
 from wellkept.interfaces.cli.display import tell
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode="markdown")
-for module in (agents, writing, reading, lifecycle, governing, serving):
+for module in (agents, writing, queries, lifecycle, admin, serving):
     app.add_typer(module.app)
-app.add_typer(projects.app, name="project", rich_help_panel=governing.GROUP)
+app.add_typer(projects.app, name="project", rich_help_panel=admin.GROUP)
 app.add_typer(agents.skills_app, name="skills", rich_help_panel=agents.GROUP)
 app.add_typer(facts.app, name="tenant-facts", rich_help_panel=writing.GROUP)
 app.add_typer(files.app, name="files", rich_help_panel=writing.GROUP)

@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 
 from wellkept.interfaces.cli import display
+from wellkept.interfaces.cli.admin import show_receipt
 from wellkept.interfaces.cli.command import Run, Yes, agreed, command, text_or_input
-from wellkept.interfaces.cli.governing import show_receipt
 
 app = typer.Typer(help="The facts that all the tenant's users share.")
 

@@ -6,18 +6,18 @@ from pathlib import Path
 from typing import Any
 
 from wellkept.core import limits
-from wellkept.core.commands import programs
 from wellkept.core.config import Config
 from wellkept.core.errors import BadInput, Postponed, Unavailable, WellkeptError
-from wellkept.core.failures import error_key
 from wellkept.core.kinds import Change, Decision
 from wellkept.core.location import MARKDOWN
 from wellkept.core.results import Outcome
-from wellkept.core.tool_calls import COMMAND, EDITED, ERROR, SILENT_FAILURE
 from wellkept.handle import Handle
 from wellkept.interfaces.hooks import clients
 from wellkept.interfaces.hooks.clients import Event
 from wellkept.interfaces.hooks.state import AGAIN, RAN, HookState, command_mark
+from wellkept.shell.commands import programs
+from wellkept.shell.failures import error_key
+from wellkept.shell.tool_calls import COMMAND, EDITED, ERROR, SILENT_FAILURE
 
 SCRUBBED_CHARACTERS = 512 * 1024  # of a longer text only the start is looked at, and kept from
 MESSAGE_BYTES = 256 * 1024  # of a prompt or a reply
@@ -69,7 +69,7 @@ class Turn:
         self._say_how_to_map()
         seen = self._inject(None, [])
         if ending := self._mem.lapsing():
-            from wellkept.read.lapse_warning import warning
+            from wellkept.prompt.expiry_warning import warning
 
             self.notices.insert(0, warning(ending))
         self._state.set_seen(self._event.session, seen)
@@ -197,7 +197,7 @@ class Turn:
         """At most `most` bytes. It is scrubbed first, since a cut could leave half a secret that no rule knows."""
         if len(text.encode(errors="replace")) <= most:
             return text.strip()
-        from wellkept.read.fence import without_injected
+        from wellkept.text.injected import without_injected
         from wellkept.text.splitting import shorten
 
         clean = without_injected(self._mem.scrub(text[:SCRUBBED_CHARACTERS]))

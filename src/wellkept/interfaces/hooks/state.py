@@ -63,7 +63,7 @@ class HookState:
 
     def is_new_command(self, session: str | None, command: str) -> bool:
         """Whether it does something that the session has not done yet."""
-        from wellkept.core.commands import programs
+        from wellkept.shell.commands import programs
 
         marks = set(map(command_mark, programs(command))) if session and command else set()
         return bool(marks) and not marks <= set(self.seen(session))

@@ -3,8 +3,8 @@
 from wellkept.core.config import ContextSettings
 from wellkept.handle import Handle
 from wellkept.interfaces import insights, interview
-from wellkept.read.block import as_entry
-from wellkept.read.fence import fence
+from wellkept.prompt.block import as_entry
+from wellkept.prompt.fence import fence
 
 
 def interview_prompt(mem: Handle) -> str:

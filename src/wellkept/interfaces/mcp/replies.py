@@ -9,8 +9,8 @@ from pydantic import BaseModel, Field
 from wellkept.core.kinds import Sensitivity
 from wellkept.core.records import Memory, Message
 from wellkept.core.results import Outcome
-from wellkept.read.block import SEPARATOR, as_entry, entry_for_agent
-from wellkept.read.fence import fence
+from wellkept.prompt.block import SEPARATOR, as_entry, entry_for_agent
+from wellkept.prompt.fence import fence
 
 MOST_CHARACTERS = 40_000  # of a result; clients cut or refuse much more
 

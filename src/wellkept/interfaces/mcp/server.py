@@ -16,7 +16,7 @@ from wellkept.core.errors import BadInput, WellkeptError
 from wellkept.handle import Handle
 from wellkept.interfaces.mcp import prompts, replies
 from wellkept.interfaces.mcp.replies import Done, Found, Kept
-from wellkept.read.lapse_warning import warning_for_agent
+from wellkept.prompt.expiry_warning import warning_for_agent
 from wellkept.text.terminal import printable
 
 HandleFor = Callable[[Context], Handle]

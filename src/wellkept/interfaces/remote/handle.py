@@ -149,7 +149,7 @@ class RemoteHandle:
     def ingest(
         self, *paths: Any, role: str | None = None, encoding: str | None = None, progress: Progress | None = None
     ) -> Report:
-        from wellkept.formats.reading import sources_of
+        from wellkept.formats.file_readers import sources_of
         from wellkept.interfaces.remote import uploads
 
         query, problems = {"role": role, "encoding": encoding}, list[str]()

@@ -1,0 +1,1 @@
+"""Reading records without ranking them: listings, sessions and subjects."""

@@ -1,1 +1,0 @@
-"""Every judgement about language, and the models that make them."""

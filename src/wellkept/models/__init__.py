@@ -1,0 +1,1 @@
+"""The learned parts: embedder, reader, relater, query model, injection screen and the optional language model."""

@@ -1,0 +1,62 @@
+"""Running the relater, and applying the thresholds and guards to its scores."""
+
+import re
+from collections.abc import Sequence
+
+from wellkept.models.encoder.heads import PAIR_TOKENS, RELATIONS
+from wellkept.models.encoder.models import Model, Thresholds, in_parallel, softmax
+from wellkept.models.encoder.windows import UNKNOWN, encode_pair
+from wellkept.models.guards import numbers_differ
+from wellkept.models.protocol import COMPATIBLE, SAME, Comparison, Pair, Relation
+from wellkept.models.wording import without_fixed_dates
+
+FAR = 0.45  # a cosine; statements that are less alike seldom clash
+LIKELY = 0.5
+CHANGED = Comparison(Relation.REPLACES, "It tells that this has changed.")
+CORRECTED = Comparison(Relation.REPLACES, "It corrects what was said just before.")
+MAYBE_CHANGED = Comparison(Relation.CLASHES, "It suggests that this has changed.")
+CONTRADICTS = Comparison(Relation.CLASHES, "It contradicts this, and does not say which is right.")
+OTHER_NUMBER = Comparison(Relation.CLASHES, "It gives another number for the same thing.")
+
+
+def score_pairs(relater: Model, pairs: Sequence[Pair]) -> list[dict[str, float] | None]:
+    """The probability of each relation; `None` for a pair that is too long to be read whole."""
+    shown = [_as_shown(pair) for pair in pairs]
+    encoded = [encode_pair(relater.tokenizer, *texts) for texts in shown]
+    readable = [ids for ids in encoded if len(ids) <= PAIR_TOKENS]
+    outputs = iter(in_parallel(lambda ids: softmax(relater.run(ids=ids)), readable))
+    scores = [
+        dict(zip(RELATIONS, next(outputs).tolist(), strict=True)) if len(ids) <= PAIR_TOKENS else None
+        for ids in encoded
+    ]
+    for pair, (_, later), ids, found in zip(pairs, shown, encoded, scores, strict=True):
+        # What the later one adds may lie just where it could not read, or was not shown.
+        if found and (UNKNOWN in ids or not later.endswith(pair.later)):
+            found.update(same=0, both=found["both"] + found["same"])
+    return scores
+
+
+def _as_shown(pair: Pair) -> tuple[str, str]:
+    """A date that only one of them has makes a change look like a mere event, so it is left out."""
+    texts = pair.earlier, pair.lead_in + pair.later
+    if all(re.search(r"\b(?:19|20)\d\d\b", text) for text in texts):
+        return texts
+    return without_fixed_dates(texts[0]), without_fixed_dates(texts[1])
+
+
+def comparison_of(pair: Pair, scores: dict[str, float] | None, least: Thresholds) -> Comparison:
+    """A statement is merged or superseded only when the relater is very sure. In doubt, a person is asked."""
+    if scores is None:
+        return COMPATIBLE
+    # Firm words say more than a guess, so they are never surely the same. A guess that is dropped costs little.
+    if scores["same"] >= (LIKELY if pair.settles_doubt else least.same):
+        return OTHER_NUMBER if numbers_differ(pair.earlier, pair.later) else SAME
+    opposed = scores["replaces"] + scores["clashes"]
+    if scores["replaces"] >= least.replaces:
+        return CHANGED
+    if pair.is_correction and opposed >= least.corrected:
+        return CORRECTED
+    is_far = pair.similarity is not None and pair.similarity < FAR
+    if opposed >= (least.opposed_far if is_far else least.opposed):
+        return MAYBE_CHANGED if scores["replaces"] > scores["clashes"] else CONTRADICTS
+    return COMPATIBLE

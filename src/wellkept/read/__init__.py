@@ -1,1 +1,0 @@
-"""The read flows: `recall`, `search`, `context` and `handoff`."""

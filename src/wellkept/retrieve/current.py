@@ -1,0 +1,15 @@
+"""Loading all the memories that are in force, for the reads that do not rank."""
+
+from wellkept.core.lifetime import aged, in_force
+from wellkept.core.records import Memory
+from wellkept.core.scope import Scope
+from wellkept.engine import Engine
+
+
+def current_memories(engine: Engine, scope: Scope, *, linked_only: bool) -> list[Memory]:
+    now = engine.now()
+    with engine.store.reading(scope.tenant) as tx:
+        stored = (
+            tx.memories.with_links(scope.memory_spaces) if linked_only else tx.memories.everything(scope.memory_spaces)
+        )
+        return [aged(memory, now, engine.policy) for memory in stored if scope.sees(memory) and in_force(memory, now)]

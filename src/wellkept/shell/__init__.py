@@ -1,0 +1,1 @@
+"""Understanding an agent's tool calls: command lines, and their errors."""

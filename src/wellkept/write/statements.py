@@ -1,0 +1,99 @@
+"""Asking the judge what the items state, and whether they are hostile."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from wellkept.core import limits
+from wellkept.core.kinds import Kind, MemoryType, Status
+from wellkept.core.records import Memory
+from wellkept.engine import Engine
+from wellkept.models.protocol import Candidate, Stance, Threat, Turn, Utterance
+from wellkept.write.items import Item, Judging
+
+VERBATIM_CONFIDENCE = 0.9
+VERBATIM_IMPORTANCE = {MemoryType.SKILL: 0.6, MemoryType.SEMANTIC: 0.5}
+
+
+class Statement(NamedTuple):
+    """A candidate, with the item that it was found in."""
+
+    item_index: int
+    candidate: Candidate | None  # `None` if nothing was left of a text that was asked to be kept
+    threat: Threat | None = None  # in it, or in the text around it
+    is_over_limit: bool = False  # it stands for all that the message holds beyond the limit
+
+
+def read_statements(engine: Engine, items: Sequence[Item]) -> list[Statement]:
+    """The statements of the new items, in order, each screened together with the whole text that held it."""
+    statements = []
+    for index, candidates in sorted(_candidates(engine, items).items()):
+        item = items[index]
+        kept = candidates[: _most_statements(item)]
+        texts = dict.fromkeys([item.text, *item.labels, *(candidate.text for candidate in kept)])
+        threats = dict(zip(texts, engine.judge.screen(list(texts)), strict=True)) if kept else {}
+        around = next(filter(None, map(threats.get, (item.text, *item.labels))), None)
+        statements += [Statement(index, candidate, around or threats[candidate.text]) for candidate in kept]
+        if len(kept) < len(candidates) or _lists_too_many(item, kept) or not item.text:
+            statements.append(Statement(index, None, is_over_limit=bool(kept)))
+    return statements
+
+
+def screen_exported(engine: Engine, item: Item) -> Item:
+    """Anyone can write a file, so a memory that an export calls current is held if it is hostile."""
+    if item.judging is not Judging.SCREEN_RECORD:
+        return item
+    (piece,) = item.pieces
+    memory = piece.record
+    if isinstance(memory, Memory) and memory.status is Status.CURRENT:
+        (threat,) = engine.judge.screen([memory.text])
+        memory = replace(memory, status=Status.PENDING, reason=threat.reason) if threat else memory
+    return item._replace(pieces=(piece._replace(record=memory),))
+
+
+def _candidates(engine: Engine, items: Sequence[Item]) -> dict[int, list[Candidate]]:
+    """By the item's index. The judge is not asked for an empty batch, which would load it."""
+    by_judging: dict[Judging, dict[int, Utterance]] = {judging: {} for judging in Judging}
+    found: dict[int, list[Candidate]] = {}
+    for index, item in enumerate(items):
+        if item.text and item.is_new and not _is_too_long_to_wait_for(engine, item):
+            by_judging[item.judging][index] = _utterance(engine, item)
+        elif not item.pieces and item.judging is not Judging.NOTHING:
+            found[index] = []
+    if said := by_judging[Judging.READ]:
+        if engine.run_options.low_latency:  # a prompt's hook needs it next, and has a core to spare
+            engine.embedder.start_loading()
+        found |= zip(said, (one.candidates for one in engine.advised_judge.read(list(said.values()))), strict=True)
+    if stated := by_judging[Judging.APPRAISE]:
+        found |= zip(stated, ([candidate] for candidate in engine.judge.appraise(list(stated.values()))), strict=True)
+    return found | {index: [_verbatim(items[index])] for index in by_judging[Judging.VERBATIM]}
+
+
+def _utterance(engine: Engine, item: Item) -> Utterance:
+    earlier = tuple(Turn(turn.text, item.is_by_the_same_speaker(turn)) for turn in item.earlier)
+    at, is_hurried = engine.local(item.origin.at), engine.run_options.low_latency
+    return Utterance(item.text, at, item.origin.speaker, earlier, _most_statements(item), is_hurried)
+
+
+def _most_statements(item: Item) -> int | None:
+    return None if item.is_document else limits.STATEMENTS_A_MESSAGE
+
+
+def _lists_too_many(item: Item, kept: Sequence[Candidate]) -> bool:
+    """Whether a statement recurs beyond the limit with other numbers. The judge passes over most of such a list."""
+    if not kept or not (most := _most_statements(item)):
+        return False
+    text, *forms = (re.sub(r"\d+", "0", each) for each in (item.text, *(candidate.evidence for candidate in kept)))
+    return any(text.count(form) > most for form in forms if "0" in form and " " in form)
+
+
+def _is_too_long_to_wait_for(engine: Engine, item: Item) -> bool:
+    return engine.run_options.low_latency and len(item.text) > limits.READ_IN_A_HOOK
+
+
+def _verbatim(item: Item) -> Candidate:
+    type = item.origin.type or MemoryType.SEMANTIC
+    return Candidate(
+        item.text, item.text, Stance.ASSERTED, type, Kind.FACT, VERBATIM_CONFIDENCE, VERBATIM_IMPORTANCE[type]
+    )
