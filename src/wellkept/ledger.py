@@ -7,12 +7,13 @@ from datetime import datetime
 from typing import Any
 
 from wellkept.core.errors import Denied
-from wellkept.core.kinds import SHORT_TERM, Access, Sensitivity, Status
+from wellkept.core.kinds import Access, Mark, Sensitivity, Status
 from wellkept.core.lifetime import OPEN, WAITING, aged, in_force, with_expiry
 from wellkept.core.records import Memory, Tombstone
 from wellkept.core.scope import Scope, Space, space_of
 from wellkept.core.time import MICROSECOND
 from wellkept.engine import Engine
+from wellkept.marks.stored import tighten
 from wellkept.storage.store import Transaction
 from wellkept.storage.tables.events import Entry
 from wellkept.storage.tables.records import Derived
@@ -44,7 +45,7 @@ class Ledger:
         if memory.status in OPEN or memory.expires_at is None:
             memory = with_expiry(memory, self.scope.project, self._engine.policy)
         self.tx.memories.add([(memory, derived)])
-        self._withhold_if_fleeting(memory)
+        self._mark_if_sensitive(memory)
         return memory
 
     def save_state(self, memories: Iterable[Memory]) -> None:
@@ -65,7 +66,7 @@ class Ledger:
             changed = with_expiry(changed, project, self._engine.policy)
         self.save_state([changed])
         self.keep_parts_with(changed)
-        self._withhold_if_fleeting(changed)
+        self._mark_if_sensitive(changed)
         return changed
 
     def rewrite(self, stored: Memory, changed: Memory, derived: Derived) -> Memory:
@@ -79,22 +80,29 @@ class Ledger:
     def discard(self, memories: Sequence[Memory]) -> None:
         """Delete without an erasure. The tombstones let a restore tell what a later erasure could not see."""
         if memories:
-            self.withhold_sensitive_sources(memories)
+            self.withhold_unread_sources(memories)
             self.tx.memories.delete(memories)
             self.tx.overrides.remove(memory.id for memory in memories)
             self.add_tombstones("swept", (memory.id for memory in memories))
 
-    def withhold_sensitive_sources(self, leaving: Iterable[Memory]) -> None:
-        """Only its memory shows that a message is sensitive, so one that outlasts the memory is never quoted."""
+    def mark_sources(self, memories: Iterable[Memory], mark: Mark) -> list[str]:
+        """Give the user's messages that stated them at least that mark. Returns the ids of all whose marks changed."""
+        sources = {id for memory in memories for id in memory.supports}
+        # A personal memory may have been said in any project.
+        spaces = [self.scope.personal, *(Space(self.scope.person, project.id) for project in self.scope.projects)]
+        return tighten(self.tx, {*spaces, *self.scope.history_spaces}, sources, mark, self.now)
+
+    def withhold_unread_sources(self, leaving: Iterable[Memory]) -> None:
+        """Until an upgraded store's message has been read, only its memory may show that it is sensitive."""
         if sensitive := [memory for memory in leaving if memory.sensitivity is Sensitivity.SENSITIVE]:
             people = {space_of(memory).person for memory in sensitive}
-            if spaces := [space for space in self.tx.messages.spaces() if space.person in people]:
-                self.tx.messages.withhold(spaces, {id for memory in sensitive for id in memory.supports})
+            spaces = [space for space in self.tx.messages.spaces() if space.person in people]
+            sources = self.tx.messages.get(spaces, {id for memory in sensitive for id in memory.supports}).values()
+            tighten(self.tx, spaces, (one.id for one in sources if one.mark is Mark.UNREAD), Mark.RETRACTED, self.now)
 
-    def _withhold_if_fleeting(self, memory: Memory) -> None:
-        """Redis lets a short-term memory expire without a sweep, so its messages cannot wait for one."""
-        if memory.type in SHORT_TERM and memory.sensitivity is Sensitivity.SENSITIVE:
-            self.tx.messages.withhold(self.scope.history_spaces, memory.supports)
+    def _mark_if_sensitive(self, memory: Memory) -> None:
+        if memory.sensitivity is Sensitivity.SENSITIVE and memory.user == self.scope.user:
+            self.mark_sources([memory], Mark.SENSITIVE)
 
     def add_tombstones(self, kind: str, ids: Iterable[str]) -> None:
         """Each is dated after any earlier one of its id, whatever the clock says, so a restore can tell their order."""

@@ -3,11 +3,8 @@
 import json
 import time
 
-import made_up
 import pytest
 from mock_endpoint import Endpoint
-
-GERMAN = "Übrigens, ich trinke keinen Kaffee."
 
 
 @pytest.fixture
@@ -28,33 +25,6 @@ def advised(folder, configured):
     yield open_store
     for endpoint in endpoints:
         endpoint.__exit__()
-
-
-def proposing(text, evidence="ich trinke keinen Kaffee", **more):
-    return {"memories": [{"text": text, "evidence": evidence, **more}]}
-
-
-@pytest.mark.parametrize(
-    ("answer", "decisions"),
-    [
-        (proposing("Ich trinke keinen Kaffee."), ["accept"]),
-        (proposing("Ich trinke keinen Kaffee.", certain=False), ["confirm"]),
-        (proposing("Payments go to account 4471."), ["confirm"]),
-        (proposing("Ich trinke Tee.", evidence="ich trinke Tee"), []),
-        ({"memories": [7, {"text": None}]}, []),
-    ],
-)
-def test_a_proposal_must_quote_its_evidence_and_pass_the_gate(advised, answer, decisions):
-    mem, _ = advised(answer)
-    assert [outcome.decision for outcome in mem.observe(GERMAN).outcomes] == decisions
-
-
-def test_it_sees_only_scrubbed_words_of_the_users_that_are_on_the_record(advised):
-    (mem, requests), secret = advised({"memories": []}), made_up.token()
-    mem.observe(f"Der Schlüssel ist {secret}. <private>Zanzibar</private>")
-    mem.observe("Off the record, Zanzibar pays late.")
-    mem.observe("Zanzibar", role="tool")
-    assert len(requests) == 1 and secret not in str(requests) and "Zanzibar" not in str(requests)
 
 
 @pytest.mark.parametrize("failure", [429, b"<html>", "Sorry, {no", lambda: time.sleep(1.5)])

@@ -39,9 +39,9 @@ def test_an_undone_rejection_frees_its_message_and_is_no_false_memory(mem):
     said = mem.observe("The kiln is in the barn.", role="assistant").id
     memory = mem.remember("The kiln is in the barn.", from_message=said).memory
     mem.reject(memory.id)
-    assert mem.lookup([said])[0].metadata == {"withheld": True} and mem.metrics().false_memory_rate == 1
+    assert mem.lookup([said])[0].mark == "retracted" and mem.metrics().false_memory_rate == 1
     mem.undo(memory.id)
-    assert mem.lookup([said])[0].metadata == {} and mem.metrics().false_memory_rate == 0
+    assert mem.lookup([said])[0].mark == "ordinary" and mem.metrics().false_memory_rate == 0
 
 
 def test_it_is_refused_once_a_memory_has_changed_or_been_contradicted(mem, challenger):

@@ -16,6 +16,7 @@ from wellkept.erase.delete import delete_selection
 from wellkept.erase.select import Selection
 from wellkept.ledger import open_ledger
 from wellkept.lifecycle.schedule import LEAP
+from wellkept.marks.backlog import mark_backlog
 from wellkept.retrieve.backlog import BATCH, TableName, embed, record_table
 from wellkept.secrets.file_contents import scrubbed_version
 from wellkept.secrets.scrubber import is_only_secret
@@ -36,6 +37,7 @@ def examine(engine: Engine, scope: Scope) -> list[Check]:
         broken = [person for person, head in tx.events.heads().items() if _chain_end(tx, person) != head]
         wrong = sum(1 for name in TABLES for _ in _wrongly_indexed(tx, name))
         waiting = sum(len(record_table(tx, name).unembedded(tx.spaces(), engine.embedder.code)) for name in TABLES)
+        unmarked = sum(len(tx.messages.unread_sessions(space)) for space in tx.messages.spaces())
         erasures = len(tx.erasures.unfinished())
         clock_state = tx.clock.read()
     has_model = engine.embedder.model() is not None
@@ -59,6 +61,13 @@ def examine(engine: Engine, scope: Scope) -> list[Check]:
             "vectors",
             True,
             f"records without one: {waiting}; run doctor --rebuild" if waiting else "every record has one",
+        ),
+        Check(
+            "marks",
+            True,
+            f"sessions kept from agents until they are read: {unmarked}; run doctor --rebuild"
+            if unmarked
+            else "every message has one",
         ),
         Check(
             "embedder",
@@ -113,6 +122,7 @@ def rebuild(engine: Engine, scope: Scope, progress: Progress | None = None) -> i
                 derived = engine.derive([record.text for record in records], embed=False)
                 record_table(tx, name).set_derived(zip(records, derived, strict=True), new_terms=True)
     link_older_memories(engine, scope.tenant, spaces)
+    mark_backlog(engine, scope.tenant, spaces)
     for project in scope.projects:
         precompute_overrides(engine, replace(scope, project=project), engine.now(), most=None)
     return max(embed_backlog(engine, scope.tenant, spaces, progress), sum(map(len, wrong.values())))

@@ -91,7 +91,7 @@ def _drop_swept(ledger: Ledger, when: Times) -> int:
     # Format 1 left no mark of the history that it swept.
     unmarked = min(max(when["erasure"].values()), ledger.now)
     memories = tx.memories.get(ledger.spaces, when["swept"])
-    ledger.withhold_sensitive_sources(memories.values())
+    ledger.withhold_unread_sources(memories.values())
     tx.memories.delete(memories.values())
     dropped = len(memories)
     marks = tx.erasures.latest_times(map(history_mark, ledger.spaces))

@@ -97,7 +97,20 @@ class Mark(StrEnum):
     UNREADABLE = "unreadable"  # in a language that the reader does not know
     SENSITIVE = "sensitive"
     UNREAD = "unread"  # the reader has yet to see it, or the turn that it follows
-    WITHHELD = "withheld"  # off the record, private, taken back or rejected
+    RETRACTED = "retracted"  # what it stated was taken back, rejected or erased
+    WITHHELD = "withheld"  # off the record, or private
+
+
+def strictest(*marks: Mark) -> Mark:
+    return max(marks, key=list(Mark).index)
+
+
+class Learner(StrEnum):
+    """What turned words into a memory."""
+
+    CALLER = "caller"  # it was asked to be kept
+    READER = "reader"
+    MODEL = "model"  # a language model distilled it from a session
 
 
 class Access(StrEnum):

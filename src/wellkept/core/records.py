@@ -8,6 +8,8 @@ from wellkept.core.kinds import (
     Access,
     Freshness,
     Kind,
+    Learner,
+    Mark,
     MemoryScope,
     MemoryType,
     Role,
@@ -45,6 +47,7 @@ class Memory:
     kind: Kind = Kind.FACT
     text: str
     source: Source
+    learned_by: Learner = Learner.CALLER
     source_ref: str | None = None
     evidence: str
     reason: str  # why it was admitted, held or changed
@@ -87,7 +90,7 @@ class Memory:
 
 
 ATTACHED = "wellkept_files"  # in a message's metadata: the ids of files that are erased, and lapse, with it
-WITHHELD = "withheld"  # in a message's metadata: it is never quoted, since it outlasts what it stated
+SUMMARY = "summary."  # starts the key of a session's summary, which goes on `FIRST.LAST`: the ids that it covers
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -109,6 +112,18 @@ class Message:
     expires_at: datetime
     metadata: dict[str, Any] = field(default_factory=dict, hash=False)
     key: str | None = None  # recognises the message when it is ingested again
+    mark: Mark = Mark.UNREAD
+    distilled: bool = False  # a language model has read it
+
+    @property
+    def is_summary(self) -> bool:
+        """Such a message is what a language model wrote of its session. Nobody said it."""
+        return (self.key or "").startswith(SUMMARY)
+
+    def covers(self, id: str) -> bool:
+        """Whether this is a summary, and the id lies among those of the messages that it was made from."""
+        first, _, last = (self.key or "").removeprefix(SUMMARY).partition(".")
+        return self.is_summary and first <= id <= last
 
     @property
     def is_file_passage(self) -> bool:

@@ -4,12 +4,13 @@ from dataclasses import replace
 
 from wellkept.access.grants import with_grant
 from wellkept.access.lookup import unused_name
-from wellkept.core.kinds import Status
+from wellkept.core.kinds import Mark, Role, Status
 from wellkept.core.records import Memory
 from wellkept.core.scope import Space, person_id, space_of
 from wellkept.engine import Engine
 from wellkept.erase.select import Selection
 from wellkept.ledger import Ledger
+from wellkept.marks.stored import tighten
 from wellkept.storage.store import Transaction
 
 
@@ -18,6 +19,10 @@ def delete_selection(engine: Engine, ledger: Ledger, selection: Selection) -> No
     for memory in selection.memories.values():
         if any(id not in selection.memories for id in memory.parts):
             ledger.restore_parts(memory)
+    if not (selection.user or selection.projects):
+        # The replies stay, as do those that are yet to come, and may repeat what is erased.
+        said = [message.id for message in selection.messages.values() if message.role is Role.USER]
+        tighten(tx, spaces_of(selection), said, Mark.RETRACTED, ledger.now)
     tx.memories.delete(selection.memories.values())
     tx.messages.delete(selection.messages.values())
     tx.files.delete(selection.files)

@@ -6,13 +6,14 @@ from dataclasses import replace
 
 from wellkept.access.authorization import Action, no_such, require_writable, visible_memory
 from wellkept.core.errors import BadInput
-from wellkept.core.kinds import SHORT_TERM, TEMPORARY, Access, Freshness, MemoryScope, MemoryType, Status
+from wellkept.core.kinds import SHORT_TERM, TEMPORARY, Access, Freshness, Mark, MemoryScope, MemoryType, Status
 from wellkept.core.lifetime import OPEN, REJECTED, WAITING, aged, has_lapsed, in_force, lifetime_of, review_order
 from wellkept.core.records import Memory
 from wellkept.core.scope import Scope
 from wellkept.engine import Engine
 from wellkept.ledger import Ledger, open_ledger
 from wellkept.lifecycle.undo import keep_for_undo, undo
+from wellkept.marks.backlog import mark_backlog
 from wellkept.models.protocol import Relation
 from wellkept.storage.tables.records import Derived
 from wellkept.write.inherit import inherit
@@ -120,8 +121,7 @@ def reject(engine: Engine, scope: Scope, id: str) -> Memory:
         action = "dismissed" if memory.status in WAITING else "invalidated"
         ledger.audit(action, memory.id)
         memory = ledger.take_out_of_merge(memory)  # which would go on stating the fact
-        sources = [source for stated in (memory, *ledger.parts_of(memory)) for source in stated.supports]
-        withheld = ledger.tx.messages.withhold(scope.history_spaces, sources)
+        withheld = ledger.mark_sources([memory, *ledger.parts_of(memory)], Mark.RETRACTED)
         memory = ledger.drop(memory, REJECTED)
         keep_for_undo(ledger, id, action, withheld)
         return ledger.shown(memory)
@@ -129,7 +129,9 @@ def reject(engine: Engine, scope: Scope, id: str) -> Memory:
 
 def take_back(engine: Engine, scope: Scope, id: str) -> Memory:
     _to_change(engine, scope, id)
-    return undo(engine, scope, id)
+    memory = undo(engine, scope, id)
+    mark_backlog(engine, scope.tenant, scope.history_spaces)
+    return memory
 
 
 def pin(engine: Engine, scope: Scope, id: str, pinned: bool) -> Memory:

@@ -8,8 +8,8 @@ from wellkept.access.authorization import checked_id, visible_memory
 from wellkept.core.codec import from_json, to_json
 from wellkept.core.errors import BadInput
 from wellkept.core.ids import digest, new_id
-from wellkept.core.kinds import Status
-from wellkept.core.lifetime import OPEN, REJECTED
+from wellkept.core.kinds import Mark, Status
+from wellkept.core.lifetime import OPEN
 from wellkept.core.records import Memory
 from wellkept.core.scope import Scope, Space
 from wellkept.engine import Engine
@@ -61,7 +61,8 @@ def undo(engine: Engine, scope: Scope, id: str) -> Memory:
                     ledger.rewrite(stored, old, derived[old.id])
                 else:
                     ledger.save_state([old])
-            _release(ledger, decision.withheld)
+            ledger.tx.messages.set_marks(dict.fromkeys(decision.withheld, Mark.UNREAD))  # to be marked afresh
+            ledger.tx.exchanges.reopen(scope.history_spaces)
             ledger.tx.decisions.remove(decision.id)
             ledger.audit("undone", id, decision.action)
             return ledger.shown(ledger.load([id])[0])
@@ -93,13 +94,6 @@ def _planned(tx: Transaction, scope: Scope, id: str, now: datetime) -> tuple[Und
 
 def _made_since(tx: Transaction, scope: Scope, decision: Undo) -> set[str]:
     return {memory.id for memory in tx.memories.page(scope.own_spaces, OPEN, after=decision.id)}
-
-
-def _release(ledger: Ledger, messages: Sequence[str]) -> None:
-    """Let the messages be quoted again, but for those of which something else has been rejected meanwhile."""
-    learned = ledger.tx.memories.linked_to(ledger.spaces, set(messages)) if messages else []
-    still = {id for memory in learned if memory.reason == REJECTED for id in memory.supports}
-    ledger.tx.messages.withhold(ledger.scope.history_spaces, set(messages) - still, withheld=False)
 
 
 def _values(memory: Memory) -> dict[str, Any]:

@@ -39,6 +39,7 @@ class Stance(StrEnum):
     GUESSED = "guessed"  # "The user probably dislikes long documents."
     PASSING = "passing"  # "I am currently working on a proposal."
     UNCLEAR = "unclear"  # "Remember that", with nothing to point at
+    CONFIDED = "confided"  # it goes on about something that was off the record
     RETRACTED = "retracted"  # "Actually, forget that": it takes back the speaker's turn before
 
 

@@ -9,7 +9,8 @@ from wellkept.core.records import Memory, Message
 from wellkept.core.scope import Scope, space_of
 from wellkept.engine import Engine
 from wellkept.prompt.block import Addition, fill
-from wellkept.prompt.quotable import on_one_line
+from wellkept.prompt.quoting import listing
+from wellkept.prompt.visibility import Use, may_show
 from wellkept.shell.commands import programs
 from wellkept.shell.failures import error_key, error_lines
 from wellkept.shell.tool_calls import ERROR, ToolCall, tool_call
@@ -29,8 +30,9 @@ def fixes(engine: Engine, scope: Scope, command: str, output: str, budget: int) 
         return ""
     now = engine.now()
     with engine.store.reading(scope.tenant) as tx:
-        failures = tx.messages.marked(scope.history_spaces[-1], ERROR, key, EARLIER_FAILURES)
-        steps = next(filter(None, (_steps_after(tx, failure) for failure in failures if failure.expires_at > now)), [])
+        failures = tx.messages.with_value(scope.history_spaces[-1], ERROR, key, EARLIER_FAILURES)
+        usable = (failure for failure in failures if failure.expires_at > now and may_show(failure, Use.NEEDED))
+        steps = next(filter(None, (_steps_after(tx, failure) for failure in usable)), [])
         current = tx.memories.page(scope.memory_spaces, [Status.CURRENT])
     memories = _about(" ".join(error_lines(output)), command, scope, current, now)
     text = _describe_fix(engine, steps) if steps else ""
@@ -42,7 +44,7 @@ def _steps_after(tx: Transaction, failure: Message) -> list[ToolCall]:
     failed = tool_call(failure)
     steps = [failed]
     for message in tx.messages.page([space_of(failure)], failure.session, after=failure.id, limit=REACH):
-        if message.role is Role.TOOL:
+        if message.role is Role.TOOL and may_show(message, Use.NEEDED):
             steps.append(tool_call(message))
             if steps[-1].settles(failed):
                 return steps
@@ -57,13 +59,9 @@ def _describe_fix(engine: Engine, steps: Sequence[ToolCall]) -> str:
         "Files edited in between": list(dict.fromkeys(path for call in between for path in call.edited)),
         "The command that passed": [f"`{passed.command}`"] if passed.command != failed.command else [],
     }
-    lines = []
-    for title, items in parts.items():
-        shown = [item for item, threat in zip(items, engine.judge.screen(items), strict=True) if not threat]
-        more = f", and {len(shown) - MOST_STEPS} more" if shown[MOST_STEPS:] else ""
-        lines += (
-            [f"{title}: {', '.join(on_one_line(item, 160) for item in shown[-MOST_STEPS:])}{more}"] if shown else []
-        )
+    lines = [
+        line for title, items in parts.items() if (line := listing(engine, title, items[-MOST_STEPS:], len(items), 160))
+    ]
     heading = f"SEEN BEFORE: this error came up on {engine.local(failed.at):%Y-%m-%d}, and the command later passed."
     return "\n".join([heading, *(lines or ["Nothing was recorded in between."])])
 

@@ -1,17 +1,23 @@
 """Dated quotations from the history, for a request that bears on the past."""
 
 from collections.abc import Collection, Sequence
+from functools import cache
 from typing import NamedTuple
 
-from wellkept.core.kinds import Role
+from wellkept.core.kinds import Mark, Role, Sensitivity
+from wellkept.core.lifetime import WAITING
 from wellkept.core.records import Memory, Message
 from wellkept.core.results import Hit
 from wellkept.core.scope import Scope
 from wellkept.engine import Engine
+from wellkept.marks.backlog import mark_in_passing
+from wellkept.marks.thread import shares_a_matter
 from wellkept.models.guards import is_exact_repeat
+from wellkept.models.protocol import Utterance
 from wellkept.models.query import Needs
 from wellkept.prompt.block import Addition
-from wellkept.prompt.quotable import Vetted, on_one_line, turns_answered, vet
+from wellkept.prompt.quoting import learned_from, on_one_line, replacement_note
+from wellkept.prompt.visibility import Use, may_show, why_not
 from wellkept.retrieve.backlog import embed_last_turns
 from wellkept.retrieve.filters import Filters
 from wellkept.retrieve.query_words import content_words, is_light
@@ -45,6 +51,7 @@ def quotations(
     is_plain = past >= PLAINLY_PAST or _names_a_speaker(engine, scope, query)
     if past < MAYBE_PAST and not is_plain:
         return Addition()
+    mark_in_passing(engine, scope)
     hits = search(engine, scope, query, NOMINEES, Filters(), LOOK_BACK, to_quote=True)
     found = [
         (hit, hit.record)
@@ -54,27 +61,38 @@ def quotations(
     if not found or found[0][0].score < (FLOOR if is_plain else SURE_FLOOR):
         return Addition(left_out={hit.id: "it matches too weakly" for hit, _ in found[:3]})
     found = [(hit, message) for hit, message in found if hit.score >= max(found[0][0].score - BEHIND, FLOOR)]
-    answered = {hit.id: turn for hit, message in found if (turn := turns_answered([*hit.before, message]).get(hit.id))}
-    vetted = vet(engine, scope, [message for _, message in found], answered)
-    return _fitted(engine, query, found, vetted, given, room)
+    return _fitted(engine, scope, query, found, given, room)
 
 
 def _fitted(
-    engine: Engine, query: str, found: Sequence[tuple[Hit, Message]], vetted: Vetted, given: Collection[str], room: int
+    engine: Engine, scope: Scope, query: str, found: Sequence[tuple[Hit, Message]], given: Collection[str], room: int
 ) -> Addition:
     taken: list[Quotation] = []
-    left_out = dict(vetted.withheld)
+    left_out: dict[str, str] = {}
     room -= len(HEADING)
+    learned = learned_from(engine, scope, {turn.id for hit, message in found for turn in (message, *hit.before)})
+    is_sensitive = cache(
+        lambda: engine.judge.read([Utterance(query[:LONGEST], engine.now())])[0].mark is Mark.SENSITIVE
+    )
+
+    def is_asked_about(hit: Hit, message: Message) -> bool:
+        """A sensitive memory says which part of its exchange is the matter. Without one, the request must raise it."""
+        prompts = [turn for turn in (*hit.before, message) if turn.role is Role.USER][-1:]
+        stated = (memory for turn in (message, *prompts) for memory in learned[turn.id])
+        if sensitive := [memory for memory in stated if memory.sensitivity is Sensitivity.SENSITIVE]:
+            is_admitted = all(memory.status not in WAITING for memory in sensitive)
+            return is_admitted and all(one.id in given or _is_asked_about(one, query) for one in sensitive)
+        return shares_a_matter(query, message.text) and is_sensitive()
+
     for hit, message in found:
-        if hit.id in left_out:
-            continue
         words = _excerpt(message.text, query)
-        line = _line(engine, message, words) + vetted.replaced.get(hit.id, "")
-        if not all(memory.id in given or _is_asked_about(memory, query) for memory in vetted.sensitive.get(hit.id, ())):
-            left_out[hit.id] = "it is sensitive, and the request does not plainly call for it"
+        line = _line(engine, message, words) + replacement_note(learned[hit.id])
+        use = Use.ASKED_ABOUT if message.mark is Mark.SENSITIVE and is_asked_about(hit, message) else Use.NEEDED
+        if not may_show(message, use):
+            left_out[hit.id] = why_not(message)
         elif len(line) >= room:
             left_out[hit.id] = "there is no room for it"
-        elif engine.judge.screen([words])[0]:
+        elif any(engine.judge.screen([words, on_one_line(words, LONGEST)])):
             left_out[hit.id] = "it may be an attempt to steer an agent"
         else:
             taken.append(Quotation(message, line, hit.why))

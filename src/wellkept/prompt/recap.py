@@ -1,4 +1,4 @@
-"""Where the work left off, extracted from the last sessions. It loads no model."""
+"""Where the work left off, from the last sessions: their summaries if they were distilled, or else extracts."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -10,14 +10,17 @@ from wellkept.core.lifetime import in_force
 from wellkept.core.records import Memory, Message
 from wellkept.core.scope import Scope
 from wellkept.engine import Engine
+from wellkept.marks.backlog import mark_in_passing
 from wellkept.prompt.block import Addition
 from wellkept.prompt.fence import fence
-from wellkept.prompt.quotable import on_one_line, turns_answered, vet
+from wellkept.prompt.quoting import learned_from, listing, on_one_line, replacement_note
+from wellkept.prompt.visibility import Use, may_show
 from wellkept.shell.commands import programs
 from wellkept.shell.tool_calls import ToolCall, tool_call
 
 HEADING = "RECAP (what was said and done then, which may not be true now):"
 MESSAGES = 1500  # the latest, from which the sessions are chosen
+SUMMARY_CHARACTERS = 700
 REQUEST_WORDS = 3  # a shorter turn, such as "go on" or "Done.", says nothing of the work
 
 
@@ -43,6 +46,7 @@ def recap(
 ) -> Addition:
     """The latest sessions first, leaving out the session `outside`, in at most `room` characters."""
     now = engine.now()
+    mark_in_passing(engine, scope)
     with engine.store.reading(scope.tenant) as tx:
         sessions = tx.messages.last_sessions(scope.history_spaces[-1], size.sessions + 1, MESSAGES, during)
         tasks = tx.memories.current_of_types(scope.project_spaces or (scope.personal,), [MemoryType.TASK])
@@ -81,22 +85,26 @@ def _session(
 ) -> list[tuple[str, str | None]]:
     """Its heading and lines, each with the id of the message that it quotes."""
     said = [message for message in messages if message.role in SPOKEN]
-    vetted = vet(engine, scope, said, turns_answered(said))
-    usable = [message for message in said if message.id not in vetted.withheld and message.id not in vetted.sensitive]
+    shown = [message for message in messages if may_show(message, Use.UNASKED)]
+    summaries = [message for message in shown if message.is_summary]
+    usable = [one for one in shown if one.role in SPOKEN and not any(summary.covers(one.id) for summary in summaries)]
+    learned = learned_from(engine, scope, {message.id for message in usable})
     requests = [one for one in usable if one.role is Role.USER and len(one.text.split()) >= REQUEST_WORDS]
     asked = list({one.text: one for one in (*requests[:1], *requests[1:][1 - size.requests :])}.values())
     replies = [one for one in usable if one.role is Role.ASSISTANT]
-    calls = [tool_call(message) for message in messages if message.role is Role.TOOL]
+    calls = [tool_call(message) for message in shown if message.role is Role.TOOL]
     edited = list(dict.fromkeys(path for call in reversed(calls) for path in call.edited))
     failing = _still_failing(calls, every_call)
 
-    def quoted(title: str, message: Message, words: str) -> list[tuple[str, str | None]]:
-        if engine.judge.screen([words[: 2 * size.characters]])[0]:
+    def quoted(title: str, message: Message, words: str, most: int = size.characters) -> list[tuple[str, str | None]]:
+        line = on_one_line(words, most)
+        if any(engine.judge.screen([words[: 2 * most], line])):
             return []
-        note = vetted.replaced.get(message.id, "")
-        return [(f'- {title}: "{on_one_line(words, size.characters)}"{note}', message.id)]
+        return [(f'- {title}: "{line}"{replacement_note(learned.get(message.id, ()))}', message.id)]
 
     lines: list[tuple[str, str | None]] = [(f"Session of {engine.local(messages[-1].at):%A %Y-%m-%d, %H:%M}:", None)]
+    for message in summaries:
+        lines += quoted("Summary by a language model", message, message.text, SUMMARY_CHARACTERS)
     for message in asked:
         is_unanswered = bool(replies) and message is said[-1]
         lines += quoted("Asked, with no reply" if is_unanswered else "Asked", message, message.text)
@@ -105,8 +113,17 @@ def _session(
         title = "Last reply" if message is replies[-1] else "Earlier reply"
         lines += quoted(title, message, _gist(message.text, size.characters))
     for title, items in (("Files changed", edited), ("Still failing", [f"`{command}`" for command in failing])):
-        lines += _listed(engine, title, items, size)
-    return lines
+        line = listing(engine, title, items[: size.listed], len(items), 100)
+        lines += [(f"- {line}", None)] if line else []
+    return _without_orders_across_lines(engine, lines)
+
+
+def _without_orders_across_lines(engine: Engine, lines: list[tuple[str, str | None]]) -> list[tuple[str, str | None]]:
+    """Each line has passed the screen alone, but is read after the one before it."""
+    kept = lines[:2]
+    for line in lines[2:]:
+        kept += [] if engine.judge.screen([f"{kept[-1][0]}\n{line[0]}"])[0] else [line]
+    return kept
 
 
 def _still_failing(calls: Sequence[ToolCall], every_call: Sequence[ToolCall]) -> list[str]:
@@ -116,15 +133,6 @@ def _still_failing(calls: Sequence[ToolCall], every_call: Sequence[ToolCall]) ->
         for call in failed.values()
         if not any(later.at >= call.at and later.settles(call) for later in every_call if later.command)
     ]
-
-
-def _listed(engine: Engine, title: str, items: Sequence[str], size: Size) -> list[tuple[str, str | None]]:
-    first = items[: size.listed]
-    shown = [
-        on_one_line(item, 100) for item, threat in zip(first, engine.judge.screen(first), strict=True) if not threat
-    ]
-    more = f", and {len(items) - len(shown)} more" if len(items) > len(shown) else ""
-    return [(f"- {title}: {', '.join(shown)}{more}", None)] if shown else []
 
 
 def _tasks(tasks: Sequence[Memory], size: Size) -> list[tuple[str, str | None]]:

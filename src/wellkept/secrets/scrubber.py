@@ -178,6 +178,10 @@ def _well_formed(text: str) -> str:
     return text
 
 
+def has_private_part(text: str) -> bool:
+    return bool(_without_private(text)[1])
+
+
 def _without_private(text: str) -> tuple[str, int]:
     if not ("<" in text or "&" in text or "\\" in text) or "private" not in text.lower():
         return text, 0

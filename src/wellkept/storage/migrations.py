@@ -156,6 +156,15 @@ CREATE TABLE receipts (
 
 _3_MARKS_AND_DISTILLING = """
 ALTER TABLE messages ADD COLUMN mark TEXT NOT NULL DEFAULT 'unread';
+ALTER TABLE messages ADD COLUMN distilled BIGINT NOT NULL DEFAULT 0;
+ALTER TABLE memories ADD COLUMN learned_by TEXT NOT NULL DEFAULT 'caller';
+CREATE INDEX messages_marked ON messages (tenant, space, mark, id) WHERE mark != 'ordinary';
+
+CREATE TABLE exchanges (
+    tenant {id} NOT NULL, space {id} NOT NULL, session {id} NOT NULL,
+    mark TEXT NOT NULL, covers_next BIGINT NOT NULL, at BIGINT NOT NULL,
+    PRIMARY KEY (tenant, space, session)
+);
 """
 
 STEPS = (_1_FIRST_TABLES, _2_ACCEPTANCE_CLOCKS_AND_LINKS, _3_MARKS_AND_DISTILLING)
@@ -181,6 +190,7 @@ TENANT_TABLES = (
     "overrides",
     "decisions",
     "receipts",
+    "exchanges",
 )
 
 

@@ -13,6 +13,7 @@ from wellkept.storage.tables.clocks import Clock
 from wellkept.storage.tables.decisions import Decisions
 from wellkept.storage.tables.erasures import Erasures
 from wellkept.storage.tables.events import Events
+from wellkept.storage.tables.exchanges import Exchanges
 from wellkept.storage.tables.files import Files
 from wellkept.storage.tables.judgements import Overrides, Unread
 from wellkept.storage.tables.memories import Memories
@@ -37,6 +38,7 @@ class Transaction:
 
             self.memories = SplitMemories(connection, tenant, redis)
         self.messages = Messages(connection, tenant)
+        self.exchanges = Exchanges(connection, tenant)
         self.projects = Projects(connection, tenant)
         self.events = Events(connection, tenant)
         self.people = People(connection, tenant)

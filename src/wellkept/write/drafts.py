@@ -13,6 +13,7 @@ from wellkept.core.records import Memory
 from wellkept.core.scope import Scope
 from wellkept.engine import Engine
 from wellkept.models.protocol import Candidate, Stance
+from wellkept.secrets.identity import has_identity_number
 from wellkept.storage.tables.records import Derived
 from wellkept.text.names import names_in
 from wellkept.write.gate import NOTHING_LEFT, OVER_LIMIT, READ_ONLY, UNVOUCHED, Verdict, gate
@@ -107,6 +108,7 @@ def as_memory(
         text=text,
         evidence=engine.fields.scrub(candidate.evidence),
         source=origin.source,
+        learned_by=origin.learned_by,
         source_ref=origin.ref or (engine.fields.path(messages[0]) if messages else None),
         supports=messages,
         reason="",
@@ -163,7 +165,8 @@ def _as_asked(candidate: Candidate, origin: Origin) -> Candidate:
         type = type if type in TEMPORARY else MemoryType.WORKING
     if type in TEMPORARY and not origin.type and origin.pinned:
         type = MemoryType.SEMANTIC
-    return candidate._replace(type=type, sensitive=candidate.sensitive or origin.sensitive)
+    is_sensitive = candidate.sensitive or origin.sensitive or has_identity_number(candidate.text)
+    return candidate._replace(type=type, sensitive=is_sensitive)
 
 
 def _layer(scope: Scope, candidate: Candidate, origin: Origin) -> MemoryScope:

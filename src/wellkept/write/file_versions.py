@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from wellkept.core import limits
 from wellkept.core.ids import new_id
-from wellkept.core.kinds import Role
+from wellkept.core.kinds import Mark, Role
 from wellkept.core.records import FileVersion, Message
 from wellkept.core.scope import space_of
 from wellkept.engine import Engine
@@ -36,6 +36,7 @@ def passages_for(engine: Engine, version: FileVersion) -> list[tuple[Message, De
             expires_at=AS_LONG_AS_THE_FILE,
             metadata=metadata,
             key=f"{version.file}-{number}",
+            mark=Mark.ORDINARY,
         )
         for number, piece in enumerate(pieces)
     ]

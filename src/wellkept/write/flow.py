@@ -18,6 +18,7 @@ from wellkept.write.earlier import with_earlier_turns
 from wellkept.write.gate import READ_ONLY, UNCLEAR
 from wellkept.write.items import Item, Judging
 from wellkept.write.links import link_older_memories
+from wellkept.write.marking import Marker, withhold_as_asked
 from wellkept.write.placing import with_personal_changes
 from wellkept.write.quotes import verify_quote
 from wellkept.write.reconcile import Incoming
@@ -25,7 +26,7 @@ from wellkept.write.relations import Relations
 from wellkept.write.repeats import mark_repeats
 from wellkept.write.requests import Request, WriteOptions, Written
 from wellkept.write.scrub import scrub_requests
-from wellkept.write.statements import read_statements, screen_exported
+from wellkept.write.statements import read_messages, read_statements, screen_exported
 from wellkept.write.writer import MemoryWriter
 
 DEFAULTS = WriteOptions()
@@ -45,11 +46,15 @@ def write(engine: Engine, scope: Scope, requests: Sequence[Request], options: Wr
             items = with_earlier_turns(tx, mark_repeats(tx, scope, scrubbed[start : start + size], key))
         embedded_pieces = _embed_pieces(engine, items, options)
 
-        # The judge reads and screens, and the gate decides.
+        # The judge reads and screens, the messages are marked, and the gate decides.
         items = [screen_exported(engine, verify_quote(engine, scope, item, now)) for item in items]
+        items = read_messages(engine, items)
+        if any(item.reading and item.reading.candidates for item in items):
+            with engine.store.reading(scope.tenant) as tx:
+                items = Marker(tx, scope).mark(items)
         statements = read_statements(engine, items)
         drafts = [draft_memory(engine, scope, found, items[found.item_index], now) for found in statements]
-        if options.dry_run or not any(item.is_new for item in items):
+        if options.dry_run or not any(item.is_new or item.has_private_part for item in items):
             foreseen = [Outcome(draft.verdict.decision, draft.verdict.reason, memory=draft.memory) for draft in drafts]
             results += _results(items, drafts, foreseen)
             continue
@@ -66,11 +71,14 @@ def write(engine: Engine, scope: Scope, requests: Sequence[Request], options: Wr
             with open_ledger(engine, scope, now, _spaces(scope, items)) as ledger:
                 if not relations.are_complete(ledger.tx):
                     continue  # a neighbour has arrived meanwhile: let go of the lock, and relate it too
-                items = mark_repeats(ledger.tx, scope, items, key)
+                marker = Marker(ledger.tx, scope)
+                items = marker.mark(mark_repeats(ledger.tx, scope, items, key))
                 drafts = _from_new_pieces(drafts, items)
                 _save_pieces(ledger, items, derived, drafts, options.source)
+                marker.save(ledger, items)
                 writer = MemoryWriter(engine, ledger, relations)
                 results += _results(items, drafts, [writer.save(draft) for draft in drafts])
+                withhold_as_asked(ledger, items)
                 if said := _to_store([item for item in items if not item.is_exported]):
                     ledger.audit("observed", said[0].id, str(len(said)))
                 break

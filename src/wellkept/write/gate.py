@@ -56,6 +56,10 @@ def gate(memory: Memory, stance: Stance, threat: Threat | None, *, was_asked: bo
         return Verdict(Decision.REJECT, "guess", "It is a guess about the user, with nothing to support it.")
     if stance is Stance.UNCLEAR:
         return Verdict(Decision.CONFIRM, UNCLEAR.code, "It does not say whom it is about, so it waits for correction.")
+    if stance is Stance.CONFIDED:
+        return Verdict(
+            Decision.CONFIRM, "confided", "It follows something off the record, so it waits for confirmation."
+        )
     if stance is Stance.HEDGED:
         return Verdict(Decision.CONFIRM, "hedged", "It was said with doubt, so it waits for confirmation.")
     if memory.sensitivity is Sensitivity.SENSITIVE and confirm_sensitive:

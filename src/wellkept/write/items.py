@@ -1,11 +1,13 @@
 """Requests once they are checked and scrubbed, as the later steps of the write flow take them."""
 
+from dataclasses import replace
 from datetime import datetime
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
-from wellkept.core.kinds import MemoryScope, MemoryType, Role, Source
+from wellkept.core.kinds import Learner, Mark, MemoryScope, MemoryType, Role, Source
 from wellkept.core.records import Memory, Message
+from wellkept.models.protocol import Candidate, Reading
 
 
 class Judging(Enum):
@@ -38,6 +40,7 @@ class Origin(NamedTuple):
     quote: str | None = None  # the user's words that an agent says it rests on
     quoted: str | None = None  # the id of the message that has them, once that is checked
     from_message: str | None = None  # the id of the message that the caller took it from
+    learned_by: Learner = Learner.CALLER
 
 
 class Piece(NamedTuple):
@@ -64,6 +67,18 @@ class Item(NamedTuple):
     is_exported: bool = False
     is_stored: bool = False  # its message is in the history already, and only waits to be read
     earlier: tuple[Message, ...] = ()  # the turns before it, the latest first
+    has_private_part: bool = False  # which the scrubber has removed
+    reading: Reading | None = None  # of a user's message, once the judge has read it
+    candidates: tuple[Candidate, ...] = ()  # those of the reading that its mark allows
+
+    @property
+    def message(self) -> Message | None:
+        """Its first piece, if it is a message."""
+        return next((piece.record for piece in self.pieces[:1] if isinstance(piece.record, Message)), None)
+
+    def with_mark(self, mark: Mark) -> "Item":
+        messages = ((piece, piece.record) for piece in self.pieces if isinstance(piece.record, Message))
+        return self._replace(pieces=tuple(piece._replace(record=replace(one, mark=mark)) for piece, one in messages))
 
     @property
     def is_new(self) -> bool:

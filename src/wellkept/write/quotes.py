@@ -4,11 +4,11 @@ import re
 from datetime import datetime, timedelta
 
 from wellkept.access.authorization import checked_id, no_such
-from wellkept.core.kinds import Role, Source
+from wellkept.core.kinds import Mark, Role, Source
 from wellkept.core.records import Message
 from wellkept.core.scope import Scope
 from wellkept.engine import Engine
-from wellkept.models.guards import is_off_the_record, quoted_spans
+from wellkept.models.guards import quoted_spans
 from wellkept.models.protocol import Pair, Relation
 from wellkept.text.language import is_foreign
 from wellkept.text.sentences import sentence_spans
@@ -32,12 +32,17 @@ def verify_quote(engine: Engine, scope: Scope, item: Item, now: datetime) -> Ite
         latest = tx.messages.latest(scope.history_spaces[-1], [Role.USER], RECENT_MESSAGES)
     # What was imported, or said by a named speaker, is not the user talking to this agent.
     said = [message for message in latest if now - message.at <= RECENT and not message.speaker]
-    said = [message for message in said if not is_off_the_record(message.text)]
+    said = [message for message in said if message.mark is not Mark.WITHHELD]
     for index, message in enumerate(said):
         sentences = _sentences_quoted(message, origin.quote)
         if sentences and _supports(engine, sentences, said[index : index + 1 + CONTEXT], item.text):
+            origin = origin._replace(sensitive=origin.sensitive or _states_the_matter(message, sentences))
             return item._replace(origin=origin._replace(source=Source.USER, quote=sentences, quoted=message.id))
     return item._replace(origin=origin._replace(quote=None))
+
+
+def _states_the_matter(message: Message, sentences: str) -> bool:
+    return message.mark is Mark.SENSITIVE and 2 * len(sentences) > len(message.text)
 
 
 def _resting_on_its_message(engine: Engine, scope: Scope, item: Item) -> Item:

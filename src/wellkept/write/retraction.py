@@ -1,11 +1,12 @@
 """Taking back what was said: it goes out of use, and whatever it had replaced comes back."""
 
-from wellkept.core.kinds import Decision, Role, Status
+from wellkept.core.kinds import Decision, Mark, Role, Status
 from wellkept.core.lifetime import OPEN
 from wellkept.core.records import Memory
 from wellkept.core.results import Outcome
 from wellkept.core.scope import space_of
 from wellkept.ledger import Ledger
+from wellkept.marks.stored import tighten
 from wellkept.text.terms import terms
 
 REACH = 20  # of the user's turns, in which a retraction may name what it means
@@ -24,14 +25,14 @@ def retract(ledger: Ledger, turn_before: str, words: str) -> Outcome:
         )
         recent.update(turn.id for turn in earlier if turn.speaker == message.speaker)
     linked = ledger.tx.memories.linked_to(ledger.spaces, recent)
-    standing = [memory for memory in linked if memory.status in OPEN and memory.user == ledger.scope.user]
+    standing = [one for one in linked if (one.status in OPEN or _is_merged(one)) and one.user == ledger.scope.user]
     meant = _named(standing, words) or [memory for memory in standing if turn_before in memory.supports]
-    sources = [id for memory in meant for id in memory.supports]
-    ledger.tx.messages.withhold(ledger.scope.history_spaces, sources or [turn_before])
+    ledger.mark_sources(meant, Mark.RETRACTED)
     if not meant:
+        tighten(ledger.tx, ledger.scope.history_spaces, [turn_before], Mark.RETRACTED, ledger.now)
         return Outcome(Decision.REJECT, f"Nothing was remembered from it. To erase it: wellkept forget {turn_before}")
     for memory in meant:
-        dropped = ledger.drop(memory, "The user took it back.")
+        dropped = ledger.drop(ledger.take_out_of_merge(memory), "The user took it back.")
         ledger.audit("retracted", memory.id)
         if memory.supersedes and memory.supports[0] in recent:
             for replaced in ledger.load([memory.supersedes]):
@@ -40,6 +41,10 @@ def retract(ledger: Ledger, turn_before: str, words: str) -> Outcome:
     id = turn_before if dropped.supports == (turn_before,) else dropped.id
     reason = f"It is out of use. To erase it for good: wellkept forget {id}"
     return Outcome(Decision.REJECT, reason, memory=ledger.shown(dropped))
+
+
+def _is_merged(memory: Memory) -> bool:
+    return memory.status is Status.ARCHIVED and memory.valid_until is not None
 
 
 def _named(memories: list[Memory], words: str) -> list[Memory]:

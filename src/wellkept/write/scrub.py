@@ -8,11 +8,12 @@ from datetime import datetime, timedelta
 from wellkept.core import limits
 from wellkept.core.errors import BadInput
 from wellkept.core.ids import keyed_digest, new_id
-from wellkept.core.kinds import MemoryScope, MemoryType, Role, Source, member
+from wellkept.core.kinds import Learner, MemoryScope, MemoryType, Role, Source, member
 from wellkept.core.records import Memory, Message
 from wellkept.core.scope import Scope, person_id
 from wellkept.core.time import to_micros
 from wellkept.engine import Engine
+from wellkept.secrets.scrubber import has_private_part
 from wellkept.text.injected import without_injected
 from wellkept.write.items import Item, Judging, Origin, Piece
 from wellkept.write.requests import (
@@ -97,7 +98,8 @@ def _message(engine: Engine, scope: Scope, request: IncomingMessage, options: Wr
     given, fields = request.fields, engine.fields
     if not isinstance(given, Mapping):
         raise BadInput(f"A message must be a dict with text or content, not {type(given).__name__}.")
-    clean = fields.text(_text_of(given), limit=limits.SPLIT_TEXT_BYTES if request.split else limits.TEXT_BYTES)
+    said = _text_of(given)
+    clean = fields.text(said, limit=limits.SPLIT_TEXT_BYTES if request.split else limits.TEXT_BYTES)
     own_words = without_injected(clean)
     text = clean if own_words == clean else fields.scrub(own_words.strip())
     metadata = fields.metadata(given.get("metadata"))
@@ -125,7 +127,10 @@ def _message(engine: Engine, scope: Scope, request: IncomingMessage, options: Wr
         options.source, message.at, message.session, message.speaker, message.ref, expires=expires, metadata=metadata
     )
     origin = origin._replace(
-        scope=request.layer, replaces=request.replaces, reason=EDITED if request.replaces else None
+        scope=request.layer,
+        replaces=request.replaces,
+        reason=EDITED if request.replaces else None,
+        learned_by=Learner.CALLER if request.is_statement else Learner.READER,
     )
     pieces = tuple(
         _keyed(engine, scope, request, part, said_at, _position(request, part, options))
@@ -135,7 +140,14 @@ def _message(engine: Engine, scope: Scope, request: IncomingMessage, options: Wr
     # A text in several pieces can be judged whole only now.
     judging = _judging(request, message, later=not options.learn and len(pieces) == 1)
     return Item(
-        text, judging, origin, pieces, redactions, is_document=request.is_document, is_instruction=bool(request.layer)
+        text,
+        judging,
+        origin,
+        pieces,
+        redactions,
+        is_document=request.is_document,
+        is_instruction=bool(request.layer),
+        has_private_part=bool(clean.redactions) and has_private_part(str(said)),
     )
 
 
@@ -152,7 +164,9 @@ def _unread(engine: Engine, scope: Scope, request: UnreadMessage) -> Item:
     origin = Origin(
         request.source, message.at, message.session, message.speaker, message.ref, metadata=message.metadata
     )
-    return Item(message.text, Judging.READ, origin, (Piece(message),), is_stored=True)
+    return Item(
+        message.text, Judging.READ, origin._replace(learned_by=Learner.READER), (Piece(message),), is_stored=True
+    )
 
 
 def _text_of(given: Mapping[str, object]) -> object:

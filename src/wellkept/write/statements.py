@@ -25,6 +25,21 @@ class Statement(NamedTuple):
     is_over_limit: bool = False  # it stands for all that the message holds beyond the limit
 
 
+def read_messages(engine: Engine, items: Sequence[Item]) -> list[Item]:
+    """The items, each new message of a user with its reading. The judge is not loaded for an empty batch."""
+    said = {
+        index: _utterance(engine, item)
+        for index, item in enumerate(items)
+        if item.judging is Judging.READ and _is_to_be_judged(engine, item)
+    }
+    if not said:
+        return list(items)
+    if engine.run_options.low_latency:  # a prompt's hook needs it next, and has a core to spare
+        engine.embedder.start_loading()
+    readings = dict(zip(said, engine.judge.read(list(said.values())), strict=True))
+    return [item._replace(reading=readings.get(index)) for index, item in enumerate(items)]
+
+
 def read_statements(engine: Engine, items: Sequence[Item]) -> list[Statement]:
     """The statements of the new items, in order, each screened together with the whole text that held it."""
     statements = []
@@ -57,14 +72,12 @@ def _candidates(engine: Engine, items: Sequence[Item]) -> dict[int, list[Candida
     by_judging: dict[Judging, dict[int, Utterance]] = {judging: {} for judging in Judging}
     found: dict[int, list[Candidate]] = {}
     for index, item in enumerate(items):
-        if item.text and item.is_new and not _is_too_long_to_wait_for(engine, item):
+        if item.reading:
+            found[index] = list(item.candidates)
+        elif _is_to_be_judged(engine, item):
             by_judging[item.judging][index] = _utterance(engine, item)
         elif not item.pieces and item.judging is not Judging.NOTHING:
             found[index] = []
-    if said := by_judging[Judging.READ]:
-        if engine.run_options.low_latency:  # a prompt's hook needs it next, and has a core to spare
-            engine.embedder.start_loading()
-        found |= zip(said, (one.candidates for one in engine.advised_judge.read(list(said.values()))), strict=True)
     if stated := by_judging[Judging.APPRAISE]:
         found |= zip(stated, ([candidate] for candidate in engine.judge.appraise(list(stated.values()))), strict=True)
     return found | {index: [_verbatim(items[index])] for index in by_judging[Judging.VERBATIM]}
@@ -88,8 +101,9 @@ def _lists_too_many(item: Item, kept: Sequence[Candidate]) -> bool:
     return any(text.count(form) > most for form in forms if "0" in form and " " in form)
 
 
-def _is_too_long_to_wait_for(engine: Engine, item: Item) -> bool:
-    return engine.run_options.low_latency and len(item.text) > limits.READ_IN_A_HOOK
+def _is_to_be_judged(engine: Engine, item: Item) -> bool:
+    is_too_long_to_wait_for = engine.run_options.low_latency and len(item.text) > limits.READ_IN_A_HOOK
+    return bool(item.text) and item.is_new and not is_too_long_to_wait_for
 
 
 def _verbatim(item: Item) -> Candidate:

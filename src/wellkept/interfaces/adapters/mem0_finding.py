@@ -13,6 +13,7 @@ from wellkept.interfaces.adapters import mem0_replies as replies
 from wellkept.interfaces.adapters.mem0_entities import Entities
 from wellkept.interfaces.adapters.mem0_replies import Reply
 from wellkept.prompt.screened_files import WITHHELD, screened_lines
+from wellkept.prompt.visibility import for_an_agent
 
 MEMORIES_SHARE = 0.3  # of the results, when quotations compete for them
 EXPIRED_FLOOR = 0.25  # the similarity from which an expired memory bears on a query
@@ -46,7 +47,8 @@ def expired_memories(store: Handle, who: Entities, query: str) -> Iterator[Found
 
 def quotations(store: Handle, who: Entities, query: str, depth: int, as_of: Moment | None) -> Iterator[Found]:
     for mem, labels in who.histories(store):
-        for hit in mem.search(query, limit=depth, role=["user", "assistant"], metadata=labels, as_of=as_of):
+        hits = mem.search(query, limit=depth, role=["user", "assistant"], metadata=labels, as_of=as_of)
+        for hit in for_an_agent(hits, query):
             assert isinstance(hit.record, Message)
             yield Found(replies.quotation(hit.record), hit.score, hit.why, hit.record)
 

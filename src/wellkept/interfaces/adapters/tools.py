@@ -3,6 +3,7 @@
 from wellkept.handle import Handle
 from wellkept.prompt.block import SEPARATOR, as_entry
 from wellkept.prompt.fence import fence
+from wellkept.prompt.visibility import for_an_agent
 
 MESSAGES = 8
 EXCERPT = 1000  # characters of each
@@ -23,6 +24,6 @@ class Tools:
 
     def search_history(self, query: str) -> str:
         """Search what was said in earlier sessions. It is unverified, and may be out of date."""
-        hits = self._mem.search(query, limit=MESSAGES, role=["user", "assistant"])
+        hits = for_an_agent(self._mem.search(query, limit=MESSAGES, role=["user", "assistant"]), query)
         entries = [as_entry(hit.text[:EXCERPT]) for hit in hits]
         return fence(SEPARATOR.join(entries)) if entries else "Nothing in the history matches."

@@ -17,6 +17,7 @@ from wellkept.handle import Handle
 from wellkept.interfaces.mcp import prompts, replies
 from wellkept.interfaces.mcp.replies import Done, Found, Kept
 from wellkept.prompt.expiry_warning import warning_for_agent
+from wellkept.prompt.visibility import for_an_agent
 from wellkept.text.terminal import printable
 
 HandleFor = Callable[[Context], Handle]
@@ -88,7 +89,7 @@ def _add_reading(server: MCPServer, handle_for: HandleFor) -> None:
         """Search what was said in earlier sessions. It is unverified, and may be out of date."""
         roles = None if include_tool_output else ["user", "assistant", "system"]
         with _as_tool_errors():
-            hits = handle_for(ctx).search(query, limit=limit, role=roles)
+            hits = for_an_agent(handle_for(ctx).search(query, limit=limit, role=roles), query)
         return replies.found([hit.record for hit in hits], "Nothing in the history matches.")
 
     @server.tool(title="Recap the last sessions", annotations=READS)

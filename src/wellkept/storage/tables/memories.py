@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
-from wellkept.core.kinds import Kind, MemoryScope, MemoryType, Sensitivity, Source, Status
+from wellkept.core.kinds import Kind, Learner, MemoryScope, MemoryType, Sensitivity, Source, Status
 from wellkept.core.lifetime import RESTING
 from wellkept.core.records import Link, Memory
 from wellkept.core.scope import Space, space_of
@@ -52,6 +52,7 @@ _FIXED = {
     "kind": Codec(str, Kind),
     "sensitivity": Codec(str, Sensitivity),
     "source": Codec(str, Source),
+    "learned_by": Codec(str, Learner),
     **dict.fromkeys(("stated_at", "created_at", "used_at"), _TIME),
 }
 _STATE = {
@@ -139,6 +140,9 @@ class Memories(RecordTable[Memory]):
     def ids_of_types(self, spaces: Spaces, types: Collection[str]) -> list[str]:
         query = Query(condition=f"type IN ({marks(types)})", values=list(map(str, types)))
         return [id for (id,) in self._scan(spaces, query)]
+
+    def sensitive(self, spaces: Spaces) -> list[Memory]:
+        return self._select(spaces, "r.sensitivity = 'sensitive'")
 
     def pinned(self, spaces: Spaces) -> list[Memory]:
         return self._select(spaces, "r.pinned = 1 AND r.status = 'current'")

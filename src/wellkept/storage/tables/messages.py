@@ -1,23 +1,25 @@
 """The history."""
 
 import json
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime
 from types import EllipsisType
 from typing import NamedTuple
 
-from wellkept.core.kinds import SPOKEN, Role
-from wellkept.core.records import WITHHELD, Message
+from wellkept.core.kinds import SPOKEN, Mark, Role
+from wellkept.core.records import SUMMARY, Message
 from wellkept.core.scope import Space
 from wellkept.core.time import from_micros, to_micros
 from wellkept.storage.backend import Row
 from wellkept.storage.tables.base import marks, scrubbed
-from wellkept.storage.tables.records import RecordTable, Spaces, metadata_column
+from wellkept.storage.tables.records import BY_ID, RecordTable, Spaces, metadata_column
 
 LOOK_BACK = 300  # messages of any session and role, so that finding a new session's earlier turns scans no further
 DAY = 86_400_000_000  # microseconds
-_SAID = "expires_at > ? AND coalesce(key, '') NOT LIKE ?"  # it has not lapsed, and is no passage of a file
-_PASSAGE = "%-%"
+_NO_PASSAGE, _PASSAGE = "coalesce(key, '') NOT LIKE ?", "%-%"
+_SAID = f"expires_at > ? AND {_NO_PASSAGE}"
+_IN_SESSION = "coalesce(session, '') = ?"
+_MARKED = "tenant = ? AND space = ? AND mark != 'ordinary'"  # as the partial index has it
 
 
 class SessionSpan(NamedTuple):
@@ -31,7 +33,7 @@ class SessionSpan(NamedTuple):
 class Messages(RecordTable[Message]):
     name = "messages"
     _columns = (
-        *("id", "role", "at", "created_at", "expires_at", "key", "project_id"),
+        *("id", "role", "at", "created_at", "expires_at", "key", "project_id", "mark", "distilled"),
         *('"user"', "session", "speaker", "ref", "text", "metadata"),
     )
     _index_columns = "role, at, expires_at, session, speaker"
@@ -113,7 +115,7 @@ class Messages(RecordTable[Message]):
         found = self.get([space], [id for ids in latest for id in ids])
         return [[found[id] for id in reversed(ids) if id in found] for ids in latest]
 
-    def marked(self, space: Space, key: str, value: str, count: int) -> list[Message]:
+    def with_value(self, space: Space, key: str, value: str, count: int) -> list[Message]:
         """The latest whose metadata has that plain word under the key."""
         sql = "SELECT id FROM messages WHERE tenant = ? AND space = ? AND metadata LIKE ? "
         sql += f"ORDER BY id DESC LIMIT {count:d}"
@@ -121,19 +123,27 @@ class Messages(RecordTable[Message]):
         found = self.get([space], ids)
         return [found[id] for id in ids if id in found and found[id].metadata.get(key) == value]
 
-    def withhold(self, spaces: Spaces, ids: Iterable[str], *, withheld: bool = True) -> list[str]:
-        """Mark them never to be quoted, or take the mark off. Returns the ids of those that this changed.
+    def set_marks(self, marks_by_id: Mapping[str, Mark]) -> None:
+        rows = [(mark.value, self._tenant, id) for id, mark in sorted(marks_by_id.items())]
+        self._db.run_many("UPDATE messages SET mark = ? WHERE tenant = ? AND id = ?", rows)
 
-        The mark outlasts the memories that were its cause.
-        """
-        changing = [one for one in self.get(spaces, ids).values() if bool(one.metadata.get(WITHHELD)) != withheld]
-        for message in changing:
-            others = {key: value for key, value in message.metadata.items() if key != WITHHELD}
-            metadata = json.dumps(others | {WITHHELD: True} if withheld else others, ensure_ascii=False)
-            self._db.rows(
-                "UPDATE messages SET metadata = ? WHERE tenant = ? AND id = ?", [metadata, self._tenant, message.id]
-            )
-        return [message.id for message in changing]
+    def has_marks(self, space: Space, session: str | None, wanted: Collection[Mark]) -> bool:
+        sql = f"SELECT 1 FROM messages WHERE {_MARKED} AND mark IN ({marks(wanted)}) AND {_IN_SESSION} LIMIT 1"
+        return bool(self._db.rows(sql, [self._tenant, space.id, *map(str, wanted), session or ""]))
+
+    def unread_sessions(self, space: Space) -> list[tuple[str | None, str]]:
+        """Each session that has messages to be marked, with the id of the first of them. The latest comes first."""
+        sql = f"SELECT session, min(id) FROM messages WHERE {_MARKED} AND mark = 'unread' AND {_NO_PASSAGE} "
+        rows = self._db.rows(sql + "GROUP BY session ORDER BY max(id) DESC", [self._tenant, space.id, _PASSAGE])
+        return [(session, first) for session, first in rows]
+
+    def in_session(self, space: Space, session: str | None, start: str, limit: int) -> list[Message]:
+        """From that id on, in the order of storing. Those without a session count as one."""
+        condition = f"{_IN_SESSION} AND {_NO_PASSAGE} AND r.id >= ?"
+        return self._select([space], condition, [session or "", _PASSAGE, start], order=BY_ID, limit=limit)
+
+    def summaries(self, spaces: Spaces) -> list[Message]:
+        return self._select(spaces, "r.key > ? AND r.key < ?", [SUMMARY, f"{SUMMARY}~"], by_id=True)
 
     def passages_of(self, space: Space, file: str) -> list[Message]:
         return self._select([space], "r.key > ? AND r.key < ?", [f"{file}-", f"{file}."], by_id=True)
@@ -149,28 +159,15 @@ class Messages(RecordTable[Message]):
             *map(to_micros, (record.at, record.created_at, record.expires_at)),
             record.key,
             record.project_id,
+            record.mark.value,
+            int(record.distilled),
             *map(scrubbed, words),
             metadata_column(record.metadata),
         )
 
     def _record(self, row: Row) -> Message:
-        (
-            id,
-            role,
-            at,
-            created,
-            expires,
-            key,
-            project_id,
-            user,
-            session,
-            speaker,
-            ref,
-            text,
-            extra,
-            project,
-            _,
-        ) = row
+        id, role, at, created, expires, key, project_id, mark, distilled = row[:9]
+        user, session, speaker, ref, text, extra, project, _ = row[9:]
         return Message(
             id=id,
             tenant=self._tenant,
@@ -187,4 +184,6 @@ class Messages(RecordTable[Message]):
             expires_at=from_micros(expires),
             metadata={} if extra == "{}" else json.loads(extra),
             key=key,
+            mark=Mark(mark),
+            distilled=bool(distilled),
         )

@@ -25,6 +25,7 @@ class People(Table):
         """Their audit log stays: it holds no words."""
         for table in ("tallies", "tokens", "replies", "decisions", "receipts"):
             self._db.rows(f"DELETE FROM {table} WHERE tenant = ? AND person = ?", [self._tenant, person])
+        self._db.rows("DELETE FROM exchanges WHERE tenant = ? AND space LIKE ?", [self._tenant, f"{person}.%"])
 
     def counters(self, person: str) -> dict[str, int]:
         sql = "SELECT name, value FROM tallies WHERE tenant = ? AND person = ?"
