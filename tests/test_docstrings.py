@@ -17,15 +17,11 @@ def undocumented(function):
     return [name for name in named if not re.search(rf"^ +{name}: \S", text, re.MULTILINE)] if text else ["itself"]
 
 
-@pytest.mark.parametrize("handle", [wellkept.Handle, AsyncHandle])
+@pytest.mark.parametrize("handle", [wellkept.Handle, AsyncHandle, RemoteHandle])
 def test_a_handles_methods_document_their_arguments(handle):
-    missing = {name: undocumented(method) for name, method in vars(handle).items() if not name.startswith("_")}
+    missing = {name: undocumented(getattr(handle, name)) for name in dir(handle) if not name.startswith("_")}
     assert missing and {name: arguments for name, arguments in missing.items() if arguments} == {}
 
 
 def test_the_packages_functions_document_their_arguments():
     assert [undocumented(function) for function in (wellkept.open, wellkept.restore, wellkept.scrub)] == [[]] * 3
-
-
-def test_a_remote_handles_methods_are_documented():
-    assert [name for name in vars(wellkept.Handle) if name[0] != "_" and not getattr(RemoteHandle, name).__doc__] == []

@@ -18,6 +18,7 @@ from wellkept.erase.deferred_target import DeferredTarget
 from wellkept.features.markdown.target import MarkdownTarget
 from wellkept.features.uploads.git_target import GitTarget
 from wellkept.handle import Handle
+from wellkept.handle.local import LocalHandle
 from wellkept.index.cache import IndexCache
 from wellkept.models.embedder import Embedder
 from wellkept.models.encoder.judge import EncoderJudge
@@ -86,7 +87,7 @@ def connect(
     except BaseException:
         engine.close()
         raise
-    return Handle(
+    return LocalHandle(
         engine,
         Caller(engine.fields.identifier(DEFAULT_TENANT, "tenant"), engine.fields.identifier(DEFAULT_USER, "user")),
     )

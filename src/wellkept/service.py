@@ -14,13 +14,20 @@ from wellkept.access.replays import Replay
 from wellkept.core.errors import BadInput
 from wellkept.core.ids import keyed_digest
 from wellkept.core.records import Token
+from wellkept.core.results import Report
 from wellkept.core.scope import Caller
 from wellkept.engine import Engine
 from wellkept.erase.verify import finish_interrupted
+from wellkept.formats.file_readers import entries_of
+from wellkept.formats.sources import Upload
 from wellkept.handle import Handle
+from wellkept.handle.admin import export_to
+from wellkept.handle.call import begin
+from wellkept.handle.local import LocalHandle
 from wellkept.lifecycle.schedule import sweep_every_tenant
 from wellkept.storage.backend import EVERY_TENANT
 from wellkept.storage.scratch import scratch_folder
+from wellkept.write.bulk import ingest_entries
 from wellkept.write.requests import IncomingMessage, WriteOptions
 from wellkept.write.scrub import scrub_requests
 
@@ -31,7 +38,7 @@ ROUNDS_A_SWEEP = 20
 class Bearer:
     """Whoever presented a token: the handle that they act through, and its identity."""
 
-    def __init__(self, token: Token, mem: Handle) -> None:
+    def __init__(self, token: Token, mem: LocalHandle) -> None:
         self.token, self.mem = token, mem
         self.caller = mem._caller
         self._engine = mem._engine
@@ -68,6 +75,17 @@ class Bearer:
         requests = [IncomingMessage(message, split=split) for message in messages]
         scrub_requests(self._engine, scope, requests, WriteOptions(), self._engine.now())
 
+    def ingest(self, upload: Upload, *, role: str | None, encoding: str | None) -> Report:
+        """As `Handle.ingest`, for a file that the client sent.
+
+        Args:
+            upload: Its name and its bytes.
+            role: The role of what has none of its own.
+            encoding: That of the file, in place of the detected one.
+        """
+        call = begin(self._engine, self.caller, Action.CREATE)
+        return ingest_entries(call.engine, call.scope, entries_of([upload], role, encoding, None))
+
     def export(self, format: str, *, everything: bool) -> bytes:
         """As `Handle.export`, but in memory, so that no copy can be left on the server's disk.
 
@@ -76,7 +94,7 @@ class Bearer:
             everything: Every user's records. Only an admin may.
         """
         file = io.StringIO(newline="")
-        self.mem._export(nullcontext(file), format, everything)
+        export_to(begin(self._engine, self.caller, Action.EXPORT), nullcontext(file), format, everything)
         return file.getvalue().encode()
 
     def replay(self, key: str, request: Sequence[str]) -> Replay:
@@ -103,7 +121,7 @@ class Service:
         Args:
             mem: A handle on a folder or on PostgreSQL.
         """
-        if not isinstance(mem, Handle):
+        if not isinstance(mem, LocalHandle):
             raise BadInput("This needs the store itself, a folder or a PostgreSQL URL, not a server's URL.")
         mem._authorize(Action.ADMINISTER)
         return cls(mem._engine)
@@ -123,7 +141,7 @@ class Service:
             return None
         fields = self._engine.fields
         caller = Caller(fields.path(token.tenant), fields.path(token.user), access=token.role, confined=True)
-        return Bearer(token, Handle(self._engine, caller))
+        return Bearer(token, LocalHandle(self._engine, caller))
 
     def load_models(self) -> None:
         """Load the models now, so that no request waits for them."""

@@ -55,6 +55,11 @@ def test_every_reading_command_speaks_to_people_and_in_json(cli):
         assert "teal" in cli(*command) and "teal" in str(cli(*command, "--json"))
     for command in (["events"], ["metrics"], ["sweep"], ["doctor", "--rebuild"], ["consolidate"], ["end-session"]):
         assert cli(*command) and cli(*command, "--json")
+    assert cli("search", "teal", "--as-of", "2001-01-01", "--json") == cli("history", "--meta", "n=2", "--json") == []
+    assert "teal" not in cli("context", "--exclude", id) and cli("users", "--json") == ["me"]
+    assert cli("undo", id, "--dry-run", "--json") is True
+    near, far = cli("similarity", "brand colour", "The colour is teal.", "Trains run late.", "--json")
+    assert near > far
     shown = cli("search", "teal")
     assert "r1" in shown and "Ana" in shown and "[bold]" in shown and "\x1b" not in shown
     assert len(cli("list", "--meta", "n=1", "--json")) == 1 and cli("list", "--meta", "n=2", "--json") == []

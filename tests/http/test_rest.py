@@ -13,7 +13,7 @@ from support import bytes_in
 
 import wellkept
 from wellkept.interfaces.http.limits import FILE_AS_BODY
-from wellkept.interfaces.http.routes import CALLS
+from wellkept.interfaces.http.routes import ROUTES
 from wellkept.interfaces.remote.handle import RemoteHandle
 
 FACT = {"text": "The brand colour is teal."}
@@ -113,7 +113,7 @@ def test_every_route_with_no_token_a_readers_another_users_and_another_tenants(s
     assert schema["info"]["title"] == "wellkept" and schema["paths"]["/v1/recall"]["post"]["security"]
     strangers = [server.client("ben", tenant), server.client("ana", f"{tenant}-other", role="admin")]
     reader, walked = server.client("ana", tenant, role="reader"), 0
-    reading = {call.path for call in CALLS if not call.writes} | {"/v1/catch-up", "/v1/markdown/sync"}
+    reading = {route.path for route in ROUTES.values() if not route.writes} | {"/v1/catch-up", "/v1/markdown/sync"}
     for path, operations in schema["paths"].items():
         for method, operation in operations.items() if path not in ("/healthz", "/readyz") else ():
             url = path.format(id=file.id if "files" in path else memory.id, name="ocelot", companyId=tenant)

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from wellkept.core.config import Config, load_config
-from wellkept.doors.cli.app import run
-from wellkept.doors.evaluation import play
+from wellkept.interfaces.cli.app import run
+from wellkept.interfaces.evaluation import play
 
 ROOT = Path(__file__).parents[2]
 PAGES = {path.name: path for path in (ROOT / "README.md", ROOT / "CONTRIBUTING.md", *ROOT.glob("docs/*.md"))}

@@ -33,8 +33,8 @@ ALLOWED = {
 _ID = re.compile(r"[a-z][0-9a-z]{15}")
 
 
-def authorize(engine: Engine, caller: Caller, action: Action, query: str | None = None) -> Scope:
-    """The caller's scope, if their role allows the action. With no project, `query` may name one."""
+def authorize(engine: Engine, caller: Caller, action: Action) -> Scope:
+    """Return the caller's scope, if their role allows the action."""
     with engine.store.reading(caller.tenant) as tx:
         projects = tuple(tx.projects.of(person_id(caller.tenant, caller.user)))
     invitations: tuple[Project, ...] = ()
@@ -50,9 +50,14 @@ def authorize(engine: Engine, caller: Caller, action: Action, query: str | None 
         project = following_moves(engine, scope, caller.project, project)
     if project is None and action is Action.CREATE:
         project = draft_project(engine, scope, caller.project)
-    elif project is None and query and not means_a_project(caller.project):
-        project = project_named_in(query, scope.chosen_projects)
     return replace(scope, project=project)
+
+
+def with_project_named_in(query: str | None, scope: Scope, caller: Caller) -> Scope:
+    """Let a query choose one of the user's projects, if the caller has chosen none."""
+    if not query or scope.project or scope.all_projects or means_a_project(caller.project):
+        return scope
+    return replace(scope, project=project_named_in(query, scope.chosen_projects))
 
 
 def require(engine: Engine, scope: Scope, action: Action) -> None:

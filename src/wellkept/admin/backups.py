@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 
-from wellkept.access.authorization import Action, refuse
 from wellkept.admin.replay import replay
 from wellkept.core.config import Config, EmbedderSettings
 from wellkept.core.errors import BadInput, Unavailable
@@ -29,10 +28,8 @@ CONFIG = "config.toml"
 BuildEngine = Callable[[Path, Config], Engine]
 
 
-def backup(engine: Engine, scope: Scope, path: Path) -> None:
+def backup(engine: Engine, path: Path) -> None:
     """One snapshot of the live rows, so it is consistent while others write and holds nothing deleted."""
-    if scope.confined:
-        refuse(engine, scope, Action.ADMINISTER, "A backup holds every tenant, so it is made on the server itself.")
     folder = engine.store.backend.folder
     if folder and folder.resolve() in path.resolve().parents:
         raise BadInput("Keep backups outside the store's folder, where an erasure would find their text.")

@@ -109,6 +109,12 @@ def complete_project(run: Run, name: str) -> None:
 
 
 @command(app, GROUP)
+def users(run: Run) -> None:
+    """The tenant's users who have memories or history."""
+    run.show(run.mem.users(), lambda names: display.table(("user",), ((name,) for name in names), empty="No users."))
+
+
+@command(app, GROUP)
 def events(
     run: Run,
     action: Annotated[str | None, typer.Option(help="Such as created, superseded, erased or denied.")] = None,

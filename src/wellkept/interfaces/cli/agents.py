@@ -10,6 +10,7 @@ import typer
 
 import wellkept
 from wellkept.core.errors import BadInput, WellkeptError, needing_extra
+from wellkept.core.kinds import Source
 from wellkept.core.location import resolve
 from wellkept.core.private_files import user_path
 from wellkept.core.results import Outcome
@@ -221,8 +222,9 @@ def save(
     name: Annotated[str, typer.Argument(help="Such as cut-a-release.")],
     description: Annotated[str, typer.Argument(help="One line: what it does, and when to use it.")],
     steps: Annotated[str, typer.Argument(help="The procedure, or - for standard input.")] = "-",
+    source: Annotated[Source, typer.Option(case_sensitive=False, help="Who says so.")] = Source.USER,
     scope: Annotated[str | None, typer.Option(help="personal or project.")] = None,
 ) -> None:
     """Keep a procedure, or a new version of one."""
-    run.show(run.mem.save_skill(name, description, text_or_input(steps), scope=scope), display.outcome)
+    run.show(run.mem.save_skill(name, description, text_or_input(steps), source=source, scope=scope), display.outcome)
     _update_files(run)

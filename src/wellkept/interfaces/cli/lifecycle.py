@@ -85,8 +85,11 @@ def reject(run: Run, id: Id) -> None:
 
 
 @command(app, GROUP)
-def undo(run: Run, id: Id) -> None:
+def undo(run: Run, id: Id, dry_run: DryRun = False) -> None:
     """Take back your last confirm or reject of a memory, within a day."""
+    if dry_run:
+        run.show(run.mem.can_undo(id), lambda can: display.say("It can be undone." if can else "Nothing to undo."))
+        return
     run.show(run.mem.undo(id), display.one_line)
 
 

@@ -34,6 +34,7 @@ Contains = Annotated[str | None, typer.Option(metavar="TEXT", help="Only texts w
 Browsing = Annotated[
     bool, typer.Option("--browsing", help="Choose no project by the query, and count nothing as used.")
 ]
+AsOf = Annotated[str | None, typer.Option(help="Answer as of this past date.")]
 Most = Annotated[int | None, typer.Option("--limit", "-n", min=0, help="At most this many.")]
 
 
@@ -42,7 +43,7 @@ def recall(
     run: Run,
     query: Query,
     limit: Limit = 10,
-    as_of: Annotated[str | None, typer.Option(help="Answer as of this past date.")] = None,
+    as_of: AsOf = None,
     type: Types = None,
     since: Since = None,
     until: Until = None,
@@ -73,6 +74,7 @@ def search(
     query: Query,
     limit: Limit = 10,
     around: Annotated[int, typer.Option(min=0, help="Show this many messages on either side.")] = 0,
+    as_of: AsOf = None,
     role: Roles = None,
     in_session: InSession = None,
     since: Since = None,
@@ -88,6 +90,7 @@ def search(
         text_or_input(query),
         limit=limit,
         around=around,
+        as_of=as_of,
         role=role or None,
         session=in_session,
         since=since,
@@ -100,15 +103,26 @@ def search(
 
 
 @command(app, GROUP)
+def similarity(run: Run, query: Query, texts: Annotated[list[str], typer.Argument(help="The texts to score.")]) -> None:
+    """Score your own texts against a query, from 0 to 1. Nothing is stored."""
+    scores = run.mem.similarity(text_or_input(query), texts)
+    rows = ((f"{score:.2f}", text) for score, text in zip(scores, texts, strict=True))
+    run.show(scores, lambda _: display.table(("score", "text"), rows))
+
+
+@command(app, GROUP)
 def context(
     run: Run,
     query: Annotated[str | None, typer.Argument(help="Without one: standing rules and preferences.")] = None,
     budget: Annotated[int | None, typer.Option(min=0, help="At most this many characters.")] = None,
+    exclude: Annotated[list[str] | None, typer.Option(metavar="ID", help="Leave it out; may be repeated.")] = None,
     history: Annotated[bool, typer.Option("--history", help="With quotations or a recap, as hooks give it.")] = False,
     why: Annotated[bool, typer.Option("--why", help="Say why each thing was given or left out.")] = False,
 ) -> None:
     """The fenced block that an agent would be given."""
-    block = run.mem.context_with_ids(query and text_or_input(query), budget=budget, history=history, explain=why)
+    block = run.mem.context_with_ids(
+        query and text_or_input(query), budget=budget, exclude=exclude or (), history=history, explain=why
+    )
     run.show(block if why else block["text"], lambda _: _print_block(block["text"], block.get("why", {})))
 
 
@@ -181,6 +195,7 @@ def history(
     in_session: InSession = None,
     since: Since = None,
     until: Until = None,
+    meta: Meta = None,
     all_projects: AllProjects = False,
     contains: Contains = None,
     newest_first: NewestFirst = False,
@@ -193,6 +208,7 @@ def history(
         session=in_session,
         since=since,
         until=until,
+        metadata=pairs(meta),
         all_projects=all_projects,
         contains=contains,
         newest_first=newest_first,

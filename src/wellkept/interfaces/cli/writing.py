@@ -59,9 +59,12 @@ def observe(
     at: At = None,
     ref: Annotated[str | None, typer.Option(help="Your own reference for it.")] = None,
     meta: Meta = None,
+    split: Annotated[bool, typer.Option("--split", help="Store a text over 16 KiB as several messages.")] = False,
 ) -> None:
     """Keep something that was said as history, and learn what deserves to last."""
-    observed = run.mem.observe(text_or_input(text), role=role, speaker=speaker, at=at, ref=ref, metadata=pairs(meta))
+    observed = run.mem.observe(
+        text_or_input(text), role=role, speaker=speaker, at=at, ref=ref, metadata=pairs(meta), split=split
+    )
     run.show(observed, display.observed)
 
 

@@ -20,7 +20,7 @@ from wellkept.interfaces.http import limits
 from wellkept.interfaces.http.idempotency import Attempt
 from wellkept.interfaces.http.identity import identify
 from wellkept.interfaces.http.problems import Refusal, problem, problem_for
-from wellkept.interfaces.http.routes import CALLS, CHECK_MESSAGES, HEADERS, IMPORT_STREAM
+from wellkept.interfaces.http.routes import CHECK_MESSAGES, HEADERS, IMPORT_STREAM, ROUTES
 from wellkept.service import Bearer, Service
 
 log = logging.getLogger("wellkept.http")
@@ -33,7 +33,7 @@ _NO_REPLAY = {
     "/mcp",
     CHECK_MESSAGES,
     IMPORT_STREAM,
-    *(call.path for call in CALLS if not call.writes and call.method == "POST"),
+    *(route.path for route in ROUTES.values() if not route.writes and route.method == "POST"),
 }
 _ALWAYS = {
     "Content-Security-Policy": (

@@ -1,4 +1,4 @@
-"""The handle's calls as routes. Their schemas come from the methods' own signatures."""
+"""The operations as routes. Their schemas come from the methods' own signatures."""
 
 import base64
 import inspect
@@ -20,15 +20,15 @@ from pydantic import (
     create_model,
 )
 
-from wellkept import handle
 from wellkept.core.codec import to_json
 from wellkept.core.errors import BadInput
 from wellkept.core.scope import Folder
 from wellkept.handle import Handle
+from wellkept.handle.arguments import Choice, Path
 from wellkept.interfaces.http import limits
 from wellkept.interfaces.http.identity import bearer_of
 from wellkept.interfaces.http.problems import documented, json_reply
-from wellkept.interfaces.http.routes import CALLS, CHECK_MESSAGES, PREFIX, Call
+from wellkept.interfaces.http.routes import CHECK_MESSAGES, PREFIX, ROUTES, Route
 
 
 class _StrictBase64(Base64Encoder):
@@ -45,12 +45,12 @@ _WIRE: dict[Any, Any] = {
     Iterable[str]: Annotated[list[str], Field(max_length=10 * limits.BATCH)],
     Iterable[Mapping[str, Any]]: list[dict[str, Any]],
     Mapping[str, Any] | None: dict[str, Any] | None,
-    handle.Choice: str | list[str] | None,
-    handle.Path: str,
+    Choice: str | list[str] | None,
+    Path: str,
     bytes: Annotated[bytes, EncodedBytes(encoder=_StrictBase64)],
 }
 _IN_QUERY: dict[Any, Any] = {
-    handle.Choice: list[str] | None,
+    Choice: list[str] | None,
     Mapping[str, Any] | None: Annotated[str | None, Field(description="A JSON object.")],
 }
 _SPAN = TypeAdapter(timedelta)
@@ -70,15 +70,15 @@ class Messages(BaseModel):
 
 def rest_router(rankings_at_once: int) -> APIRouter:
     router, rankings = APIRouter(responses=documented()), CapacityLimiter(rankings_at_once)
-    for call in CALLS:
+    for route in ROUTES.values():
         router.add_api_route(
-            call.path,
-            _endpoint(call, rankings if call.name in _RANKING else None),
-            methods=[call.method],
-            name=call.name,
-            operation_id=call.name,
-            description=inspect.getdoc(call.function),
-            response_model=_reply_model(call),
+            route.path,
+            _endpoint(route, rankings if route.name in _RANKING else None),
+            methods=[route.method],
+            name=route.name,
+            operation_id=route.name,
+            description=inspect.getdoc(route.operation.body),
+            response_model=_reply_model(route),
         )
     router.add_api_route(f"{PREFIX}/whoami", whoami, response_model=Identity, operation_id="whoami")
     router.add_api_route(f"{PREFIX}/scoped", scoped, response_model=Identity, operation_id="scoped")
@@ -88,14 +88,14 @@ def rest_router(rankings_at_once: int) -> APIRouter:
     return router
 
 
-def _endpoint(call: Call, limiter: CapacityLimiter | None) -> Callable[..., Any]:
-    fields = _fields(call)
-    in_path = [name for name in fields if f"{{{name}}}" in call.path]
+def _endpoint(route: Route, limiter: CapacityLimiter | None) -> Callable[..., Any]:
+    fields = _fields(route)
+    in_path = [name for name in fields if f"{{{name}}}" in route.path]
     others = {name: field for name, field in fields.items() if name not in in_path}
 
     async def endpoint(request: Request, given: BaseModel | None = None, **path: str) -> Response:
         arguments = path | (dict(given) if given else {name: field[1] for name, field in others.items()})
-        return json_reply(await to_thread.run_sync(_answer, call, bearer_of(request).mem, arguments, limiter=limiter))
+        return json_reply(await to_thread.run_sync(_answer, route, bearer_of(request).mem, arguments, limiter=limiter))
 
     keyword = inspect.Parameter.KEYWORD_ONLY
     parameters = [
@@ -103,50 +103,52 @@ def _endpoint(call: Call, limiter: CapacityLimiter | None) -> Callable[..., Any]
         for name in ("request", *in_path)
     ]
     if others:
-        model: Any = create_model(f"{_title(call)}Request", __config__=ConfigDict(extra="forbid"), **others)
-        optional = call.method != "GET" and all(default is not ... for _, default in others.values())
-        annotation = Annotated[model, Query()] if call.method == "GET" else model
+        model: Any = create_model(f"{_title(route)}Request", __config__=ConfigDict(extra="forbid"), **others)
+        optional = route.method != "GET" and all(default is not ... for _, default in others.values())
+        annotation = Annotated[model, Query()] if route.method == "GET" else model
         default = None if optional else inspect.Parameter.empty
         parameters.append(inspect.Parameter("given", keyword, annotation=annotation, default=default))
     endpoint.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     return endpoint
 
 
-def _fields(call: Call) -> dict[str, Any]:
+def _fields(route: Route) -> dict[str, Any]:
     fields: dict[str, Any] = {}
-    for name, parameter in call.signature.parameters.items():
+    for name, parameter in route.operation.signature.parameters.items():
         if name not in ("self", "progress"):
-            hint, default = call.hints[name], ... if parameter.default is parameter.empty else parameter.default
-            wire = (_IN_QUERY if call.method == "GET" else _WIRE).get(hint, str | None if "date" in str(hint) else hint)
-            fields[name] = (wire, [default] if call.method == "GET" and hint == handle.Choice and default else default)
-    if call.cursor:
+            hint, default = route.hints[name], ... if parameter.default is parameter.empty else parameter.default
+            wire = (_IN_QUERY if route.method == "GET" else _WIRE).get(
+                hint, str | None if "date" in str(hint) else hint
+            )
+            fields[name] = (wire, [default] if route.method == "GET" and hint == Choice and default else default)
+    if route.cursor:
         fields["limit"] = (PageSize, limits.PAGE)
         fields.setdefault("after", (str | None, None))
     return fields
 
 
-def _reply_model(call: Call) -> Any:
-    result = call.hints["return"]
-    if call.envelope is None:
+def _reply_model(route: Route) -> Any:
+    result = route.hints["return"]
+    if route.envelope is None:
         return result
     fields: dict[str, Any] = {
-        call.envelope: (Annotated[str, Field(description="Base64.")] if result is bytes else result, ...)
+        route.envelope: (Annotated[str, Field(description="Base64.")] if result is bytes else result, ...)
     }
-    if call.cursor:
+    if route.cursor:
         fields["next"] = (Annotated[str | int | None, Field(description="The next page's `after`.")], ...)
-    return create_model(f"{_title(call)}Reply", **fields)
+    return create_model(f"{_title(route)}Reply", **fields)
 
 
-def _title(call: Call) -> str:
-    return call.name.title().replace("_", "")
+def _title(route: Route) -> str:
+    return route.name.title().replace("_", "")
 
 
-def _answer(call: Call, mem: Handle, arguments: dict[str, Any]) -> Any:
+def _answer(route: Route, mem: Handle, arguments: dict[str, Any]) -> Any:
     arguments = {name: _argument(name, value) for name, value in arguments.items()}
-    if call.cursor:
-        return _page(call, mem, arguments)
-    result = to_json(call.function(mem, **arguments))
-    return {call.envelope: result} if call.envelope else result
+    if route.cursor:
+        return _page(route, mem, arguments)
+    result = to_json(getattr(mem, route.name)(**arguments))
+    return {route.envelope: result} if route.envelope else result
 
 
 def _argument(name: str, value: Any) -> Any:
@@ -169,13 +171,13 @@ def _argument(name: str, value: Any) -> Any:
     return value
 
 
-def _page(call: Call, mem: Handle, arguments: dict[str, Any]) -> dict[str, Any]:
-    cursor, limit = str(call.cursor), arguments["limit"]
-    if "after" in call.signature.parameters:
-        items = call.function(mem, **arguments | {"limit": limit + 1})
+def _page(route: Route, mem: Handle, arguments: dict[str, Any]) -> dict[str, Any]:
+    cursor, limit = str(route.cursor), arguments["limit"]
+    if "after" in route.operation.signature.parameters:
+        items = getattr(mem, route.name)(**arguments | {"limit": limit + 1})
     else:
         after = arguments["after"] or ""
-        everything = call.function(mem, **{k: v for k, v in arguments.items() if k not in ("limit", "after")})
+        everything = getattr(mem, route.name)(**{k: v for k, v in arguments.items() if k not in ("limit", "after")})
         items = sorted(
             (item for item in everything if getattr(item, cursor) > after), key=lambda item: getattr(item, cursor)
         )

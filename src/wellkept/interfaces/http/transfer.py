@@ -6,14 +6,13 @@ import re
 from collections.abc import AsyncIterator
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, Literal, cast
+from typing import Annotated, Any, Literal
 
 from anyio import to_thread
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
-from wellkept import handle
 from wellkept.core.codec import to_json
 from wellkept.core.errors import WellkeptError
 from wellkept.core.limits import FILE_BYTES
@@ -65,9 +64,8 @@ async def ingest(
     request: Request, name: str | None = None, role: str | None = None, encoding: str | None = None
 ) -> Response:
     """The body is a file of messages or a document. Its `name` stands in for a session."""
-    mem, upload = bearer_of(request).mem, Upload(name, await request.body())
-    # A file of the client's stands where a path would.
-    report = await to_thread.run_sync(partial(mem.ingest, cast(handle.Path, upload), role=role, encoding=encoding))
+    upload = Upload(name, await request.body())
+    report = await to_thread.run_sync(partial(bearer_of(request).ingest, upload, role=role, encoding=encoding))
     return json_reply(to_json(report))
 
 

@@ -8,7 +8,7 @@ import socket
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from datetime import timedelta
-from typing import IO, TYPE_CHECKING, Any, Self, cast
+from typing import IO, TYPE_CHECKING, Any
 from urllib.parse import quote, urlencode, urlsplit
 
 from wellkept.core.codec import from_json, to_json
@@ -24,8 +24,9 @@ from wellkept.core.results import Progress, Report
 from wellkept.core.scope import Default, Folder
 from wellkept.core.time import Clock
 from wellkept.handle import Handle
+from wellkept.handle.operation import Operation
 from wellkept.interfaces.http import limits
-from wellkept.interfaces.http.routes import CALLS, CHECK_MESSAGES, PREFIX, Call
+from wellkept.interfaces.http.routes import CHECK_MESSAGES, PREFIX, ROUTES, Route
 
 if TYPE_CHECKING:
     from wellkept.formats.sources import Upload
@@ -38,7 +39,7 @@ BATCH_BYTES = limits.JSON_BYTES - 4096  # leaves room for what stands around and
 def remote(url: str, clock: Clock | None, run_options: RunOptions) -> Handle:
     if clock is not None:
         raise BadInput("A server keeps its own clock.")
-    return cast(Handle, RemoteHandle(_Server(url, LOW_LATENCY_TIMEOUT if run_options.low_latency else TIMEOUT), {}))
+    return RemoteHandle(_Server(url, LOW_LATENCY_TIMEOUT if run_options.low_latency else TIMEOUT), {})
 
 
 class _Server:
@@ -107,17 +108,9 @@ def _is_readable(sock: socket.socket) -> bool:
         return bool(selector.select(0))
 
 
-class RemoteHandle:
-    """The methods in `CALLS` are added below."""
-
+class RemoteHandle(Handle):
     def __init__(self, server: _Server, identity: Mapping[str, str | None]) -> None:
         self._server, self._identity = server, identity
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
 
     def close(self) -> None:
         self._server.close()
@@ -146,7 +139,21 @@ class RemoteHandle:
             self._json("GET", f"{PREFIX}/scoped", who)
         return RemoteHandle(self._server, {**self._identity, **changes})
 
-    def ingest(
+    def _run(self, operation: Operation[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        arguments = operation.signature.bind(self, *args, **kwargs).arguments
+        del arguments["self"]
+        if operation.local_only:
+            raise Denied(operation.local_only)
+        if operation.route:
+            return self._call(ROUTES[operation.name], arguments)
+        transfers: dict[str, Callable[..., Any]] = {
+            "ingest": self._ingest,
+            "import_from": self._import_from,
+            "export": self._export,
+        }
+        return transfers[operation.name](*args, **kwargs)
+
+    def _ingest(
         self, *paths: Any, role: str | None = None, encoding: str | None = None, progress: Progress | None = None
     ) -> Report:
         from wellkept.formats.file_readers import sources_of
@@ -156,7 +163,7 @@ class RemoteHandle:
         files = uploads.one_by_one(sources_of(paths), problems, progress)
         return uploads.summed((self._upload("ingest", file, query) for file in files), problems)
 
-    def import_from(
+    def _import_from(
         self,
         path: Any,
         *,
@@ -171,12 +178,12 @@ class RemoteHandle:
         query, problems = {"dry_run": dry_run, "keep_days": keep_days, "encoding": encoding}, list[str]()
         repository = repository_of(user_path(path))
         names_a_project = self._identity.get("project") or self._identity.get("repository")
-        is_redirected = repository and not names_a_project and cast(Handle, self).current_project() is None
+        is_redirected = repository and not names_a_project and self.current_project() is None
         target = self.scoped(project=repository) if is_redirected else self
         files = uploads.to_import(user_path(path), problems, progress)
         return uploads.summed((target._upload("import", file, query) for file in files), problems)  # noqa: SLF001
 
-    def export(self, path: Any, *, format: str | None = None, everything: bool = False) -> None:
+    def _export(self, path: Any, *, format: str | None = None, everything: bool = False) -> None:
         from wellkept.formats.export import format_for
 
         target = user_path(path)
@@ -186,42 +193,33 @@ class RemoteHandle:
         with replacing(target) as draft:
             draft.write_bytes(content)
 
-    def backup(self, path: Any) -> None:
-        raise Denied("A backup holds every tenant, so it is made on the server itself.")
-
-    def _manage_tokens(self, *arguments: object, **options: object) -> None:
-        """Refuse: only a handle on the store itself manages tokens."""
-        raise Denied("Tokens are managed on the server itself.")
-
-    create_token = tokens = revoke_token = _manage_tokens
-
-    def _call(self, call: Call, arguments: dict[str, Any]) -> Any:
-        path = call.path.format_map(
+    def _call(self, route: Route, arguments: dict[str, Any]) -> Any:
+        path = route.path.format_map(
             {
                 name: quote(str(value), safe="", errors="replace") or "-"
                 for name, value in arguments.items()
-                if f"{{{name}}}" in call.path
+                if f"{{{name}}}" in route.path
             }
         )
         sent = {
             name: _wire(name, value)
             for name, value in arguments.items()
-            if f"{{{name}}}" not in call.path and name != "progress"
+            if f"{{{name}}}" not in route.path and name != "progress"
         }
-        if call.cursor:
-            result = self._pages(call, sent)
-        elif call.name == "observe_many" and isinstance(sent["messages"], list):
-            result = self._observe_in_batches(call, sent)
+        if route.cursor:
+            result = self._pages(route, sent)
+        elif route.name == "observe_many" and isinstance(sent["messages"], list):
+            result = self._observe_in_batches(route, sent)
         else:
-            reply = self._json(call.method, path, sent)
-            result = reply[call.envelope] if call.envelope else reply
-        found = from_json(call.hints["return"], result)
+            reply = self._json(route.method, path, sent)
+            result = reply[route.envelope] if route.envelope else reply
+        found = from_json(route.hints["return"], result)
         if progress := arguments.get("progress"):  # a server tells only of the end
             progress(found, found)
         # Pages come by id, which is the only order that a change between two of them cannot upset.
-        return sorted(found, key=review_order) if call.name == "review" else found
+        return sorted(found, key=review_order) if route.name == "review" else found
 
-    def _pages(self, call: Call, query: dict[str, Any]) -> list[Any]:
+    def _pages(self, route: Route, query: dict[str, Any]) -> list[Any]:
         wanted, items = query.get("limit"), list[Any]()
         if wanted is not None:
             check_count(wanted, "limit")
@@ -231,19 +229,19 @@ class RemoteHandle:
         query |= {"metadata": json.dumps(query["metadata"])} if query.get("metadata") else {"metadata": None}
         while True:
             size = limits.LARGEST_PAGE if wanted is None else min(wanted - len(items), limits.LARGEST_PAGE)
-            page = self._json("GET", call.path, query | {"limit": size})
+            page = self._json("GET", route.path, query | {"limit": size})
             items += page["items"]
             if page["next"] is None or len(items) == wanted:
                 return items
             query["after"] = page["next"]
 
-    def _observe_in_batches(self, call: Call, sent: dict[str, Any]) -> list[Any]:
+    def _observe_in_batches(self, route: Route, sent: dict[str, Any]) -> list[Any]:
         """If one message is bad none is stored, so several batches are all checked before the first is sent."""
         bodies = [sent | {"messages": batch} for batch in _batches(sent["messages"])]
         if len(bodies) > 1:
             for body in bodies:
                 self._json("POST", CHECK_MESSAGES, body)
-        return [item for body in bodies for item in self._json(call.method, call.path, body)["items"]]
+        return [item for body in bodies for item in self._json(route.method, route.path, body)["items"]]
 
     def _json(self, method: str, path: str, arguments: dict[str, Any]) -> Any:
         query, body = (arguments, None) if method == "GET" else ({}, _encoded(arguments))
@@ -313,20 +311,3 @@ def _wire(name: str, value: Any) -> Any:
         return to_json(value)
     except RecursionError:
         raise TooLarge(f"{name} is nested too deeply.") from None
-
-
-def _method(call: Call) -> Callable[..., Any]:
-    def method(self: RemoteHandle, /, *args: Any, **kwargs: Any) -> Any:
-        arguments = call.signature.bind(self, *args, **kwargs).arguments
-        del arguments["self"]
-        return self._call(call, arguments)
-
-    method.__name__, method.__doc__ = call.name, call.function.__doc__
-    return method
-
-
-for _call in CALLS:
-    setattr(RemoteHandle, _call.name, _method(_call))
-for _name, _own in vars(RemoteHandle).items():
-    if not _name.startswith("_") and not _own.__doc__:
-        _own.__doc__ = getattr(Handle, _name).__doc__

@@ -1,4 +1,7 @@
-"""The public names, signatures, flags and routes. A line may be added to `surface.txt`, never changed or removed."""
+"""What the last release's manual shows keeps working: its names, arguments, flags and routes.
+
+New ones need no line in `released.txt`. Remove a line only together with an upgrade step in CHANGELOG.md.
+"""
 
 import dataclasses
 import enum
@@ -8,8 +11,9 @@ from pathlib import Path
 import typer
 
 import wellkept
-from wellkept.doors.cli.app import app
-from wellkept.doors.http.app import create_app
+from wellkept.interfaces.cli.app import app
+from wellkept.interfaces.http.app import create_app
+from wellkept.service import Service
 
 
 def parameters(name, function):
@@ -29,8 +33,8 @@ def names():
             yield from (f"{name}.{each.name}={each.value}" for each in value)
         elif inspect.isfunction(value):
             yield from parameters(name, value)
-    for name, method in vars(wellkept.Handle).items():
-        yield from parameters(f"Handle.{name}", method) if name[0] != "_" else ()
+    for name in dir(wellkept.Handle):
+        yield from parameters(f"Handle.{name}", getattr(wellkept.Handle, name)) if name[0] != "_" else ()
 
 
 def flags(command, path="wellkept"):
@@ -45,7 +49,7 @@ def flags(command, path="wellkept"):
 
 
 def routes(mem):
-    for path, operations in create_app(mem._engine)._app.openapi()["paths"].items():
+    for path, operations in create_app(Service.of(mem))._app.openapi()["paths"].items():
         yield from (f"{method.upper()} {path}" for method in operations)
 
 
@@ -53,7 +57,6 @@ def surface(mem):
     return {*names(), *flags(typer.main.get_command(app)), *routes(mem)}
 
 
-def test_what_was_released_is_still_there_and_what_is_new_is_listed(local):
-    released, today = set(Path(__file__).with_name("surface.txt").read_text().splitlines()), surface(local)
-    assert released - today == set(), "these were released"
-    assert today - released == set(), "add these to surface.txt"
+def test_what_the_released_manual_shows_is_still_there(local):
+    released = set(Path(__file__).with_name("released.txt").read_text().splitlines())
+    assert released - surface(local) == set()

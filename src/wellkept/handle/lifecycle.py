@@ -1,0 +1,141 @@
+"""Operations that review, pin, end and consolidate memories."""
+
+from __future__ import annotations
+
+from wellkept.access.authorization import Action
+from wellkept.core.records import Memory
+from wellkept.core.results import (
+    Consolidation,
+)
+from wellkept.handle.call import Call
+from wellkept.handle.operation import operation
+
+
+class Lifecycle:
+    @operation(Action.READ, "GET /review", cursor="id")
+    def review(self, call: Call, *, all_projects: bool = False) -> list[Memory]:
+        """What waits for a person: conflicted, pending and stale memories.
+
+        Args:
+            all_projects: Cover every project that the user owns or may write to, in place of the handle's.
+        """
+        from wellkept.lifecycle.review import waiting
+
+        return waiting(call.engine, call.scope)
+
+    @operation(Action.READ, "GET /lapsing")
+    def lapsing(self, call: Call) -> list[Memory]:
+        """The preferences and sensitive memories that lapse soon, unless they are said again or confirmed."""
+        from wellkept.prompt.expiring import lapsing
+
+        return lapsing(call.engine, call.scope)
+
+    @operation(Action.UPDATE, "POST /memories/{id}/confirm")
+    def confirm(self, call: Call, id: str, *, keep_both: bool = False) -> Memory:
+        """Admit a pending memory, choose its side of a conflict, or revalidate it.
+
+        Args:
+            id: The memory's id.
+            keep_both: Settle its conflict by keeping both statements.
+        """
+        from wellkept.lifecycle.review import confirm
+
+        return confirm(call.engine, call.scope, id, keep_both=keep_both)
+
+    @operation(Action.UPDATE, "POST /memories/{id}/reject")
+    def reject(self, call: Call, id: str) -> Memory:
+        """Drop what waits, or invalidate a current memory. Its text stays until `forget` or retention.
+
+        Args:
+            id: The memory's id.
+        """
+        from wellkept.lifecycle.review import reject
+
+        return reject(call.engine, call.scope, id)
+
+    @operation(Action.UPDATE, "POST /memories/{id}/undo")
+    def undo(self, call: Call, id: str) -> Memory:
+        """Take back the user's last `confirm` or `reject` of a memory, with all that it changed.
+
+        It is refused after a day, after an erasure, and if one of the memories has changed or been contradicted since.
+
+        Args:
+            id: The id that `confirm` or `reject` was given.
+        """
+        from wellkept.lifecycle.review import take_back
+
+        return take_back(call.engine, call.scope, id)
+
+    @operation(Action.READ, "GET /memories/{id}/undo")
+    def can_undo(self, call: Call, id: str) -> bool:
+        """Tell whether the user has a `confirm` or `reject` of a memory to take back.
+
+        Args:
+            id: The memory's id.
+        """
+        from wellkept.lifecycle.undo import can_undo
+
+        return can_undo(call.engine, call.scope, id)
+
+    @operation(Action.UPDATE, "POST /memories/{id}/pin")
+    def pin(self, call: Call, id: str) -> Memory:
+        """Put a memory in every context, and keep it from lapsing.
+
+        Args:
+            id: The memory's id.
+        """
+        from wellkept.lifecycle.review import pin
+
+        return pin(call.engine, call.scope, id, True)
+
+    @operation(Action.UPDATE, "POST /memories/{id}/unpin")
+    def unpin(self, call: Call, id: str) -> Memory:
+        """Treat a pinned memory as any other.
+
+        Args:
+            id: The memory's id.
+        """
+        from wellkept.lifecycle.review import pin
+
+        return pin(call.engine, call.scope, id, False)
+
+    @operation(Action.UPDATE, "POST /memories/{id}/complete")
+    def complete_task(self, call: Call, id: str) -> Memory:
+        """End a task memory.
+
+        Args:
+            id: The memory's id.
+        """
+        from wellkept.lifecycle.review import complete_task
+
+        return complete_task(call.engine, call.scope, id)
+
+    @operation(Action.UPDATE, "POST /session/end")
+    def end_session(self, call: Call) -> int:
+        """End this session's working and session memories. Returns how many there were."""
+        from wellkept.lifecycle.review import end_session
+
+        return end_session(call.engine, call.scope)
+
+    @operation(Action.READ, "POST /consolidations", writes=True)
+    def consolidate(self, call: Call, *, dry_run: bool = False) -> Consolidation:
+        """Merge the facts about one subject, and archive stale ones.
+
+        Args:
+            dry_run: Report what would be done, and change nothing.
+        """
+        from wellkept.lifecycle.consolidation import consolidate
+
+        scope = call.scope if dry_run else call.requiring(Action.UPDATE).scope
+        return consolidate(call.engine, scope, dry_run=dry_run)
+
+    @operation(Action.UPDATE, "POST /consolidations/{id}/undo")
+    def undo_consolidation(self, call: Call, id: str) -> int:
+        """Bring back what a consolidation merged or archived. Returns how many memories that was.
+
+        Args:
+            id: The consolidation's id.
+        """
+        from wellkept.lifecycle.consolidation import undo
+
+        return undo(call.engine, call.scope, id)

@@ -1,0 +1,214 @@
+"""Operations that rank memories and history, or make text for a prompt."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from wellkept.access import authorization
+from wellkept.access.authorization import Action
+from wellkept.core import limits
+from wellkept.core.results import (
+    Hit,
+)
+from wellkept.core.scope import Scope
+from wellkept.core.time import Moment
+from wellkept.handle.arguments import Choice, checked_list
+from wellkept.handle.call import Call
+from wellkept.handle.operation import operation
+from wellkept.retrieve.filters import read_filters
+
+
+class Retrieval:
+    @operation(Action.READ, "POST /recall")
+    def recall(
+        self,
+        call: Call,
+        query: str,
+        *,
+        limit: int = 10,
+        as_of: Moment | None = None,
+        type: Choice = None,
+        since: Moment | None = None,
+        until: Moment | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        all_projects: bool = False,
+        browsing: bool = False,
+    ) -> list[Hit]:
+        """Find the usable memories that bear on the query, best first. Empty when nothing does.
+
+        Args:
+            query: What is wanted, in plain words.
+            limit: The most to return.
+            as_of: Answer as of this past time.
+            type: Only memories of this type, or of these.
+            since: Only what was said at or after this time.
+            until: Only what was said up to this time; a date means its end.
+            metadata: Only records whose metadata has these values.
+            all_projects: Cover every project that the user owns, in place of the handle's.
+            browsing: A person is looking, so the query does not choose a project, and nothing counts as used.
+        """
+        from wellkept.retrieve.recall import find, recall
+
+        engine, query = call.engine, _query(call, query)
+        filters = read_filters(engine, since=since, until=until, type=type, metadata=metadata)
+        limit, moment = (
+            limits.check_count(limit, "limit", limits.HITS),
+            engine.moment(as_of, "as_of", end_of_day=True),
+        )
+        scope = _scope_for(call, None if browsing else query)
+        if query and browsing:
+            return find(engine, scope, query, limit, filters, moment, counts=False).hits
+        return recall(engine, scope, query, limit, filters, moment) if query else []
+
+    @operation(Action.READ, "POST /search")
+    def search(
+        self,
+        call: Call,
+        query: str,
+        *,
+        limit: int = 10,
+        around: int = 0,
+        role: Choice = None,
+        session: str | None = None,
+        since: Moment | None = None,
+        until: Moment | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        as_of: Moment | None = None,
+        all_projects: bool = False,
+        browsing: bool = False,
+    ) -> list[Hit]:
+        """Find messages in the history, best first.
+
+        Args:
+            query: What is wanted, in plain words.
+            limit: The most to return.
+            around: How many messages to add on either side of each hit.
+            role: Only messages of this role, or of these.
+            session: Only messages of this session.
+            since: Only what was said at or after this time.
+            until: Only what was said up to this time; a date means its end.
+            metadata: Only records whose metadata has these values.
+            as_of: Answer as of this past time: from what was said by then, with "last week" counted from then.
+            all_projects: Cover all the user's projects, in place of the handle's.
+            browsing: A person is looking, so the query does not choose a project.
+        """
+        from wellkept.retrieve.search import search
+
+        engine, query = call.engine, _query(call, query)
+        filters = read_filters(engine, since=since, until=until, session=session, role=role, metadata=metadata)
+        limit, around = (
+            limits.check_count(limit, "limit", limits.HITS),
+            limits.check_count(around, "around", 50),
+        )
+        scope = _scope_for(call, None if browsing else query)
+        moment = engine.moment(as_of, "as_of", end_of_day=True)
+        return search(engine, scope, query, limit, filters, around, moment) if query else []
+
+    @operation(Action.READ, "POST /similarity")
+    def similarity(self, call: Call, query: str, texts: Iterable[str]) -> list[float]:
+        """Score the caller's own texts against a query, from 0 to 1, by meaning and words. Nothing is stored.
+
+        Args:
+            query: What is wanted, in plain words.
+            texts: Up to 1,000 texts of at most 16 KiB.
+        """
+        from wellkept.retrieve.similarity import similarity
+
+        given = [limits.check_text(text, "A text", limits.TEXT_BYTES) for text in checked_list(texts, "texts")]
+        limits.check_count(len(given), "The number of texts", limits.HITS)
+        clean = [call.engine.fields.scrub(text) for text in given]
+        return similarity(call.engine, call.scope, _query(call, query), clean)
+
+    @operation(Action.READ, "POST /context")
+    def context(self, call: Call, query: str | None = None, *, budget: int | None = None, history: bool = False) -> str:
+        """Make fenced text for a prompt. It is empty when there is nothing to say.
+
+        Args:
+            query: The request at hand; with none, the standing memories that open a session.
+            budget: The most characters; by default the setting `context.budget`.
+            history: Add dated quotations if the request bears on the past, and a short recap to an opening.
+        """
+        return str(_context(call, query, budget, history=history)["text"])
+
+    @operation(Action.READ, "POST /context/with-ids")
+    def context_with_ids(
+        self,
+        call: Call,
+        query: str | None = None,
+        *,
+        budget: int | None = None,
+        exclude: Iterable[str] = (),
+        history: bool = False,
+        explain: bool = False,
+    ) -> dict[str, Any]:
+        """As `context`, but return a dict of its `text` and the `ids` of the memories and messages in it.
+
+        Args:
+            query: The request at hand; with none, the standing memories that open a session.
+            budget: The most characters; by default the setting `context.budget`.
+            exclude: The ids that the conversation has seen already.
+            history: Add dated quotations if the request bears on the past, and a short recap to an opening.
+            explain: Add `why`, a reason for each id that was given and for the nearest that were left out.
+                This is a preview, so nothing counts as used.
+        """
+        return _context(call, query, budget, exclude=exclude, history=history, explain=explain)
+
+    @operation(Action.READ, "GET /recap")
+    def recap(self, call: Call) -> str:
+        """Where the work in this project left off, fenced: its last sessions, and what is open or still failing."""
+        from wellkept.prompt.recap import fenced_recap
+
+        return fenced_recap(call.engine, call.scope, _budget(call, None))
+
+    @operation(Action.READ, "POST /fixes")
+    def fixes(self, call: Call, command: str, output: str) -> str:
+        """What got past this error before, and the memories about it, fenced. It is empty for a new error.
+
+        Args:
+            command: The command line that has failed.
+            output: What it printed.
+        """
+        from wellkept.prompt.fixes import fixes
+
+        scope = call.scope
+        return fixes(call.engine, scope, _query(call, command), _query(call, output), _budget(call, None))
+
+    @operation(Action.READ, "GET /handoff")
+    def handoff(self, call: Call) -> str:
+        """A Markdown briefing: decisions, requirements, open tasks, deadlines and disputes."""
+        from wellkept.prompt.handoff import handoff
+
+        return handoff(call.engine, call.scope)
+
+
+def _context(
+    call: Call,
+    query: str | None,
+    budget: int | None,
+    *,
+    history: bool,
+    exclude: Iterable[str] = (),
+    explain: bool = False,
+) -> dict[str, Any]:
+    from wellkept.prompt.context import ContextOptions, context
+
+    query = None if query is None else _query(call, query)
+    seen = {authorization.checked_id(id) for id in checked_list(exclude, "exclude")}
+    options = ContextOptions(_budget(call, budget), seen, bool(history), is_preview=bool(explain))
+    text, given, left_out = context(call.engine, _scope_for(call, query), query, options)
+    why = {id: f"Given: {reason}." for id, reason in given.items()}
+    why |= {id: f"Left out: {reason}." for id, reason in left_out.items()}
+    return {"text": text, "ids": list(given), **({"why": why} if explain else {})}
+
+
+def _scope_for(call: Call, query: str | None) -> Scope:
+    return authorization.with_project_named_in(query, call.scope, call.caller)
+
+
+def _query(call: Call, query: object) -> str:
+    return call.engine.fields.scrub(limits.check_text(query, "The query", limits.QUERY_BYTES)).strip()
+
+
+def _budget(call: Call, budget: int | None) -> int:
+    return int(call.engine.config.context.budget) if budget is None else limits.check_count(budget, "budget")
