@@ -46,3 +46,9 @@ def many_rules(count):
     return "\n".join(
         ["Our conventions, follow them from now on:", *[line for line in lines if line[:1] == "-"][:count]]
     )
+
+
+def share(owner, project, user, role="reader"):
+    """Share a project, and accept it as that user."""
+    shared = owner.share_project(project, user, role=role)
+    owner.scoped(user=user, project=None).accept_project(f"{shared.owner}/{shared.name}")

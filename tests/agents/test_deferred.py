@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import made_up
 import pytest
-from support import many_rules
+from support import many_rules, share
 
 import wellkept
 from wellkept.core.errors import Busy, Postponed
@@ -145,7 +145,7 @@ def test_erasure_takes_what_waits(store, mem, defer, selector):
 @pytest.mark.parametrize("selector", [{"project": "site"}, {"user": "ben"}], ids=str)
 def test_erasure_takes_what_waits_for_another_user(store, mem, defer, selector):
     mem.observe("Hello.")
-    mem.share_project("site", "ben", role="writer")
+    share(mem, "site", "ben", role="writer")
     defer(FACT, user="ben")
     assert store.holds("Zanzibar")
     assert mem.forget(**selector).verified

@@ -4,6 +4,7 @@ import made_up
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support import share
 
 import wellkept
 from wellkept.formats.memory_markdown import Entry, parse, render
@@ -121,7 +122,7 @@ def test_erasure_takes_unread_edits_on_its_subject_and_keeps_the_others(shop, lo
 
 
 def test_erasure_reaches_another_members_file_and_keeps_their_edit(shop, folder):
-    shop.share_project("shop", "ben", role="writer")
+    share(shop, "shop", "ben", role="writer")
     ben = shop.scoped(user="ben")
     theirs = folder.location / ben.sync_markdown()["files"][-1]
     append(theirs, "Invoices are sent on Mondays.")

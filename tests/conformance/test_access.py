@@ -3,6 +3,7 @@ from contextlib import suppress
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support import share
 
 import wellkept
 
@@ -65,7 +66,7 @@ def test_a_shared_project_shows_its_memories_only_until_revoked(mem):
     fact = owner.observe("The brand colour is teal.").outcomes[0].memory
     owner.remember("I prefer dark mode.")
     owner.remember("The designer has diabetes.", sensitive=True)
-    owner.share_project("site", "ben")
+    share(owner, "site", "ben")
     assert texts(guest.list(status=None)) == texts(guest.recall("brand colour")) == [fact.text]
     assert guest.search("brand colour") == guest.recall("diabetes") == []
     for call in (
@@ -75,7 +76,7 @@ def test_a_shared_project_shows_its_memories_only_until_revoked(mem):
     ):
         with pytest.raises(wellkept.Denied):
             call()
-    owner.share_project("site", "ben", role="writer")
+    share(owner, "site", "ben", role="writer")
     assert guest.correct(fact.id, "The brand colour is navy.").memory.user == "ben"
     with pytest.raises(wellkept.Denied):
         guest.share_project("site", "eve")

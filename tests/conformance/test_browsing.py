@@ -1,6 +1,7 @@
 """Reading as a person does: by session, by id, by part of a word, and across projects."""
 
 import pytest
+from support import share
 
 import wellkept
 
@@ -50,7 +51,7 @@ def test_nobody_reaches_anothers_history_or_private_memories(store, mem, site):
     private = site.remember("The budget is tight.", scope="project", sensitive=True).memory
     ids = [private.id, said, shared.id, "no id"]
     assert [record.id for record in mem.lookup(ids)] == ids[:3]
-    mem.share_project("site", "ben", role="writer")
+    share(mem, "site", "ben", role="writer")
     ben, stranger = site.scoped(user="ben"), store.open(tenant="other", project="site")
     assert ben.lookup(ids) == [shared] and stranger.lookup(ids) == []
     for other in (ben, stranger):
@@ -87,7 +88,7 @@ def test_browsing_chooses_no_project_and_counts_nothing_as_used(mem):
 def test_the_review_of_all_projects_has_those_in_which_the_user_can_answer(mem):
     for project, role in (("open", "writer"), ("closed", "reader")):
         mem.scoped(project=project).remember(f"The {project} gate is blue.", source="inference", scope="project")
-        mem.share_project(project, "ben", role=role)
+        share(mem, project, "ben", role=role)
     assert mem.review() == [] and len(mem.review(all_projects=True)) == 2
     assert texts(mem.scoped(user="ben").review(all_projects=True)) == ["The open gate is blue."]
 

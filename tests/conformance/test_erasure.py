@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from support import share
 
 import wellkept
 
@@ -81,7 +82,7 @@ def test_a_user_goes_with_their_name_and_others_keep_the_same_words(store, mem):
 def test_an_erased_owners_shared_project_passes_to_whoever_wrote_in_it(store, mem):
     owner, member = (mem.scoped(user=user, project="site") for user in ("marguerite", "ben"))
     owner.remember("The brand colour is teal.")
-    owner.share_project("site", "ben", role="writer")
+    share(owner, "site", "ben", role="writer")
     member.remember("The site runs on Netlify.")
     assert mem.forget(user="marguerite").verified and not store.holds("marguerite")
     assert [(memory.text, memory.owner) for memory in member.list()] == [("The site runs on Netlify.", "ben")]

@@ -1,6 +1,7 @@
 """The calls that stay quick with many projects, versions and files give the right answers."""
 
 import pytest
+from support import share
 
 from wellkept.compat.mem0 import Memory
 from wellkept.erase.candidates import MOST_SCANS
@@ -14,10 +15,10 @@ def test_all_projects_covers_those_that_the_user_owns_and_no_others(mem):
     mem.remember("I live in Porto.")
     mem.scoped(project="one").remember("The upload limit is 10 MB.")
     mem.scoped(project="two").remember("The upload limit is 20 MB.")
-    mem.scoped(project="two").share_project("two", "ben", role="writer")
+    share(mem.scoped(project="two"), "two", "ben", role="writer")
     mem.scoped(user="ben", project="two").remember("The upload code is blue.", scope="project", sensitive=True)
     mem.scoped(user="ben", project="three").remember("The upload limit is 30 MB.")
-    mem.scoped(user="ben").share_project("three", "me")
+    share(mem.scoped(user="ben"), "three", "me")
     limits = ["The upload limit is 10 MB.", "The upload limit is 20 MB."]
     assert texts(mem.list()) == ["I live in Porto."]
     assert texts(mem.scoped(project="one").list(all_projects=True)) == ["I live in Porto.", *limits]

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import made_up
 import pytest
-from support import many_rules
+from support import many_rules, share
 
 import wellkept
 from wellkept.access import authorization
@@ -20,7 +20,7 @@ EMAIL = "Summarize this email:\n\n" + "\n\n".join(
 def owner(mem):
     owner = mem.scoped(user="ana", project="deals")
     owner.observe("Hello.")
-    owner.share_project("deals", "ben", role="writer")
+    share(owner, "deals", "ben", role="writer")
     return owner
 
 

@@ -1,6 +1,7 @@
 """Sharing a project takes nothing from its recipient, and neither does ending the share."""
 
 import pytest
+from support import share
 
 import wellkept
 
@@ -13,7 +14,7 @@ def texts(found):
 def ana(mem):
     ana = mem.scoped(user="ana", project="notes")
     ana.remember("The upload limit is 10 MB.")
-    ana.share_project("notes", "ben", role="writer")
+    share(ana, "notes", "ben", role="writer")
     return ana
 
 
@@ -36,25 +37,20 @@ def test_an_outcome_says_when_a_write_went_to_anothers_project(ana, ben, tmp_pat
         assert outcome.shared_by is None and "ana/notes" not in outcome.reason
 
 
-def test_a_query_names_a_shared_project_only_once_it_is_accepted(ana, ben):
-    query = "What is the upload limit in my notes?"
-    assert ben.scoped(project="notes").recall(query)
-    assert (ben.recall(query), ben.context(query)) == ([], "")
-    assert [project.name for project in ben.invitations()] == ["notes"]
-    assert ben.accept_project("notes").accepted_by == ben.accept_project("ana/notes").accepted_by == ("ben",)
-    assert ben.recall(query) and ben.invitations() == [] and len(ben.events(action="project-accepted")) == 1
-
-
-def test_a_share_takes_effect_on_acceptance_where_that_is_required(store, configured):
-    ben = store.open(user="ben", config=configured("[sharing]\nrequire_acceptance = true"))
-    ana, theirs = ben.scoped(user="ana", project="notes"), ben.scoped(project="ana/notes")
+@pytest.mark.parametrize("settings", ["", "[sharing]\nrequire_acceptance = false"])
+def test_a_share_takes_effect_only_on_acceptance(store, configured, settings):
+    ben, query = store.open(user="ben", config=configured(settings)), "What is the upload limit in notes?"
+    ana = ben.scoped(user="ana", project="notes")
+    theirs, namesake = ben.scoped(project="ana/notes"), ben.scoped(project="notes")
     ana.remember("The upload limit is 10 MB.")
     ana.share_project("notes", "ben", role="writer")
     assert ben.projects() == theirs.list() == [] and ben.invitations()[0].owner == "ana"
+    assert ben.context(query) == namesake.context(query) == namesake.context() == ""
     with pytest.raises(wellkept.BadInput, match="not accepted"):
         theirs.remember("The logo is round.")
-    assert ben.scoped(project="notes").remember("The brand colour is teal.").memory.owner == "ben"
-    ben.accept_project("notes")
+    assert namesake.remember("The brand colour is teal.").memory.owner == "ben"
+    assert ben.accept_project("notes").accepted_by == ben.accept_project("ana/notes").accepted_by == ("ben",)
+    assert ben.invitations() == [] and len(ben.events(action="project-accepted")) == 1
     ana.share_project("notes", "ben", role="reader")
     assert texts(theirs.list()) == texts(ana.list()) == ["The upload limit is 10 MB."]
     ana.unshare_project("notes", "ben")
@@ -62,6 +58,32 @@ def test_a_share_takes_effect_on_acceptance_where_that_is_required(store, config
         ben.accept_project("notes")
     ana.share_project("notes", "ben")
     assert theirs.list() == []
+
+
+def test_a_query_names_an_accepted_project(ben):
+    assert texts(ben.recall("What is the upload limit in my notes?")) == ["The upload limit is 10 MB."]
+
+
+def test_an_erased_owners_project_does_not_pass_to_someone_who_was_only_invited(mem, ana, ben):
+    ben.scoped(project="notes").remember("The brand colour is teal.")
+    ana.unshare_project("notes", "ben")
+    ana.share_project("notes", "eve")
+    mem.forget(user="ana")
+    assert mem.scoped(user="eve").projects() == []
+
+
+@pytest.mark.parametrize("is_old", [True, False])
+def test_an_old_export_keeps_the_shares_that_were_used(mem, ana, ben, tmp_path, is_old):
+    ben.scoped(project="notes").remember("The brand colour is teal.")
+    ana.unshare_project("notes", "ben")
+    for user in ("ben", "eve"):
+        ana.share_project("notes", user)
+    mem.export(out := tmp_path / "out.jsonl", everything=True)
+    if is_old:
+        out.write_text(out.read_text().replace(', "shares_need_acceptance": true', ""))
+    with wellkept.open(tmp_path / "new", user="ana") as new:
+        new.import_from(out)
+        assert new.projects()[0].accepted_by == (("ben",) if is_old else ())
 
 
 @pytest.fixture
@@ -106,7 +128,7 @@ def test_after_an_unshare_a_member_can_erase_their_part_whole(store, ana, ben, l
 def test_an_erased_owners_project_passes_to_a_member_before_a_former_one(mem, ana, ben):
     ben.scoped(project="notes").remember("The brand colour is teal.")
     ana.unshare_project("notes", "ben")
-    ana.share_project("notes", "eve", role="writer")
+    share(ana, "notes", "eve", role="writer")
     mem.scoped(user="eve", project="notes").remember("The logo is round.")
     mem.forget(user="ana")
     assert ben.projects() == [] and mem.scoped(user="eve").projects()[0].owner == "eve"
@@ -114,7 +136,7 @@ def test_an_erased_owners_project_passes_to_a_member_before_a_former_one(mem, an
 
 def test_an_inherited_project_does_not_take_the_place_of_the_heirs_own(mem, ana, ben, clock):
     ben.scoped(project="notes").remember("The brand colour is teal.")
-    ana.share_project("notes", "eve")
+    share(ana, "notes", "eve")
     clock.advance(days=1)
     ben.scoped(project="private").remember("The logo is round.")
     ben.rename_project("private", "Notes")
@@ -151,7 +173,7 @@ def test_a_restore_gives_no_one_back_what_they_have_lost(store, ana, clock, tmp_
             clock.advance(days=-1)  # their order must not rest on the clock
             ana.share_project("notes", "ben", role=role) if role else ana.unshare_project("notes", "ben")
 
-    ana.share_project("notes", "eve")
+    share(ana, "notes", "eve")
     change(before)
     ana.backup(tmp_path / "backup")
     change(after)
@@ -168,7 +190,7 @@ def test_a_restore_gives_no_one_back_what_they_have_lost(store, ana, clock, tmp_
 def test_a_member_who_reads_their_export_back_still_reaches_the_shared_project(ana, ben, tmp_path, role):
     notes = ben.scoped(project="notes")
     notes.remember("The brand colour is teal.")
-    ana.share_project("notes", "ben", role=role)
+    share(ana, "notes", "ben", role=role)
     before = notes.list()
     ben.export(tmp_path / "out.jsonl")
     ben.import_from(tmp_path / "out.jsonl")
@@ -178,7 +200,7 @@ def test_a_member_who_reads_their_export_back_still_reaches_the_shared_project(a
 @pytest.mark.parametrize(("role", "added"), [("writer", 1), ("reader", 0)])
 def test_an_export_adds_to_a_shared_project_only_for_a_writer(ana, ben, tmp_path, role, added):
     memory = ben.scoped(project="notes").remember("The brand colour is teal.").memory
-    ana.share_project("notes", "ben", role=role)
+    share(ana, "notes", "ben", role=role)
     ben.export(out := tmp_path / "out.jsonl")
     out.write_text(out.read_text().replace(memory.id, memory.id[:-4] + "zzzz"))
     ben.import_from(out)

@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from support import git, new_repository
+from support import git, new_repository, share
 
 FACT = "Our staging database is PostgreSQL 16."
 
@@ -68,7 +68,7 @@ def test_a_project_without_marks_keeps_its_folder_and_gains_them(mem, tmp_path):
 
 
 def test_another_user_learns_nothing_of_where_a_shared_project_lies(mem, app):
-    mem.share_project("app", "ben")
+    share(mem, "app", "ben")
     (seen,) = mem.scoped(user="ben").projects()
     assert (seen.folders, seen.marks) == ((), {}) and mem.projects()[0].marks
     assert known_in(mem.scoped(user="ben"), app) == []

@@ -104,7 +104,7 @@ class Team(RuleBasedStateMachine):
         self.statuses = {}  # of Ana's memories, as last seen
 
     def handle(self, user, project=None):
-        is_member = user == "ana" or self.role
+        is_member = user == "ana" or self.has_accepted
         return self.mem.scoped(user=user, project=project if is_member else None, session="monday")
 
     @contextmanager
@@ -123,6 +123,8 @@ class Team(RuleBasedStateMachine):
         """Start with a backup that is out of date already, which random steps would seldom reach."""
         self.handle("ana", "notes").remember("The upload limit is 10 MB.", pinned=True)
         self.share(role, 0)
+        if role:
+            self.accept()
         self.speak("ana", "notes", 0)
         self.speak("ben", "notes", 0)
         self.confide("ana", "notes")
@@ -234,7 +236,7 @@ class Team(RuleBasedStateMachine):
     @invariant()
     def ben_reads_only_what_he_was_granted(self):
         theirs = [memory for memory in self.mem.scoped(user="ben", project="notes").list() if memory.user == "ana"]
-        assert [memory.text for memory in theirs] == ["The upload limit is 10 MB."] * bool(self.role)
+        assert [memory.text for memory in theirs] == ["The upload limit is 10 MB."] * self.has_accepted
         assert self.handle("ana").projects()[0].shared_with.get("ben") == self.role
         assert ("10 MB" in self.handle("ben").context("What is the upload limit in notes?")) == self.has_accepted
 

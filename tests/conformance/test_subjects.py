@@ -1,6 +1,7 @@
 """Who and what memories are about, and erasing all about one of them."""
 
 import pytest
+from support import share
 
 import wellkept
 from wellkept.core.records import Link
@@ -61,7 +62,7 @@ def test_recall_answers_questions_that_ask_for_a_list(family):
 
 def test_links_obey_scope_and_sensitivity(harbor):
     harbor.remember("Dana's boss Quentin has cancer.", sensitive=True)
-    harbor.share_project("rebrand", "ben")
+    share(harbor, "rebrand", "ben")
     names = {subject.name for subject in harbor.scoped(user="ben", project="rebrand").subjects()}
     assert "Harbor Labs" in names and not {"Quentin", "Vireo"} & names
     assert harbor.scoped(project="other").about("Harbor Labs") == []

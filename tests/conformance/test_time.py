@@ -1,6 +1,6 @@
 """Retention happens however the store is used, gives warning, and is not fooled by a wrong clock."""
 
-from datetime import timedelta
+from datetime import date, datetime, timedelta
 
 import pytest
 
@@ -202,3 +202,25 @@ def test_what_is_meant_to_end_or_cannot_gives_no_warning(mem, clock):
     mem.complete_project("site")
     clock.advance(days=350)
     assert mem.scoped(project="site").lapsing() == []
+
+
+@pytest.mark.parametrize("day", ["2030-03-03", date(2030, 3, 3)], ids=repr)
+def test_an_end_date_includes_its_day(store, clock, configured, day):
+    mem = store.open(clock=clock, config=configured('timezone = "Asia/Tokyo"'))
+    mem.remember("The office is closed for painting.", expires=day)
+    mem.remember("The lift is out of order.", expires="2030-03-03T00:00")
+    clock.now = datetime.fromisoformat("2030-03-03T23:59+09:00")
+    assert texts(mem.list()) == ["The office is closed for painting."]
+    clock.advance(minutes=1)
+    assert mem.list() == []
+
+
+@pytest.mark.parametrize(
+    ("cell", "hour"),
+    [("2030-03-03", 23), ("3 March 2030", 23), ("47545", 23), ("2030-03-03 00:00", 0), ("47545.5", 12)],
+)
+def test_an_imported_end_date_includes_its_day(folder, clock, configured, tmp_path, cell, hour):
+    mem = folder.open(clock=clock, config=configured('timezone = "UTC"'))
+    (tmp_path / "facts.csv").write_text(f"text,expires\nThe office is closed for painting.,{cell}\n")
+    mem.import_from(tmp_path / "facts.csv")
+    assert [(memory.deadline.date(), memory.deadline.hour) for memory in mem.list()] == [(date(2030, 3, 3), hour)]

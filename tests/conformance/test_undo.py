@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import pytest
+from support import share
 
 import wellkept
 
@@ -60,7 +61,7 @@ def test_it_is_refused_once_a_memory_has_changed_or_been_contradicted(mem, chall
 def test_only_who_answered_may_undo(store, clock):
     ana = store.open(clock=clock, user="ana", project="site")
     memory = ana.reject(ana.remember("The logo is round.", scope="project").memory.id)
-    ana.share_project("site", "ben", role="writer")
+    share(ana, "site", "ben", role="writer")
     with pytest.raises(wellkept.BadInput, match="nothing to undo"):
         ana.scoped(user="ben").undo(memory.id)
     with pytest.raises(wellkept.NotFound):

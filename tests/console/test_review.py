@@ -68,3 +68,15 @@ def test_the_keyboard(console):
     keyboard.type("uuu")
     expect(console.main.locator(".answered")).to_have_count(0)
     assert waiting(console) == WAITING and console.memory("30 days").disputed
+
+
+def test_an_invitation_is_accepted_here(console):
+    ben = console.mem.scoped(user="ben", project="pottery")
+    ben.remember("The kiln is in the barn.", scope="project")
+    ben.share_project("pottery", "ana")
+    console.sign_in("review")
+    expect(console.main).to_contain_text("ben invites you to the project pottery")
+    console.press("Accept")
+    expect(console.main).not_to_contain_text("invites you")
+    console.wait_for("Review")
+    assert console.mem.invitations() == []

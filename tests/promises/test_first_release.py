@@ -64,6 +64,7 @@ def test_its_postgresql_database_is_migrated(team_store, released, who):
         connection.execute((released / "postgres.sql").read_text(encoding="utf-8"))
     mem = team_store.open(**who)
     assert len(mem.tokens()) == 1 and mem.scoped(tenant="other").projects()[0].name == "done"
+    mem.scoped(user="ben").accept_project(mem.scoped(user="ben").invitations()[0].name)  # he had not used it
     assert any("default branch" in memory.text for memory in mem.scoped(user="ben").list())
     assert_whole(mem, released / "export.jsonl")
 

@@ -36,11 +36,9 @@ _ID = re.compile(r"[a-z][0-9a-z]{15}")
 def authorize(engine: Engine, caller: Caller, action: Action) -> Scope:
     """Return the caller's scope, if their role allows the action."""
     with engine.store.reading(caller.tenant) as tx:
-        projects = tuple(tx.projects.of(person_id(caller.tenant, caller.user)))
-    invitations: tuple[Project, ...] = ()
-    if engine.config.sharing.require_acceptance:
-        invitations = tuple(project for project in projects if not has_chosen(caller.user, project))
-        projects = tuple(project for project in projects if has_chosen(caller.user, project))
+        granted = tx.projects.of(person_id(caller.tenant, caller.user))
+    projects = tuple(project for project in granted if has_chosen(caller.user, project))
+    invitations = tuple(project for project in granted if not has_chosen(caller.user, project))
     scope = Scope(
         caller.tenant, caller.user, caller.session, caller.access, None, projects, caller.confined, invitations
     )
@@ -57,7 +55,7 @@ def with_project_named_in(query: str | None, scope: Scope, caller: Caller) -> Sc
     """Let a query choose one of the user's projects, if the caller has chosen none."""
     if not query or scope.project or scope.all_projects or means_a_project(caller.project):
         return scope
-    return replace(scope, project=project_named_in(query, scope.chosen_projects))
+    return replace(scope, project=project_named_in(query, scope.projects))
 
 
 def require(engine: Engine, scope: Scope, action: Action) -> None:

@@ -1,5 +1,6 @@
 """Reading wellkept's own export back, whole. One user's becomes the caller's; everyone's keeps its owners."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -19,7 +20,7 @@ from wellkept.core.records import ATTACHED, Event, FileVersion, Memory, Message,
 from wellkept.core.results import Progress, Report
 from wellkept.core.scope import Scope, Space, person_id, space_of
 from wellkept.engine import Engine
-from wellkept.formats.export import Item, Person, TenantProject, read_jsonl
+from wellkept.formats.export import ASKS_TO_SHARE, Item, Person, TenantProject, read_jsonl
 from wellkept.formats.sources import open_text
 from wellkept.secrets.file_contents import scrubbed_version
 from wellkept.storage.tables.events import Entry
@@ -57,9 +58,16 @@ def import_export(
             if progress:
                 progress(done, total)
     if not dry_run:
+        if everyones and not _header(path, encoding).get(ASKS_TO_SHARE):
+            loader.accept_used_shares()
         with engine.store.writing(scope.tenant, ()) as tx:
             tx.events.append(scope.person, [Entry(engine.now(), "imported", None, str(total))])
     return loader.report
+
+
+def _header(path: Path, encoding: str | None) -> dict[str, Any]:
+    with open_text(path, encoding) as file:
+        return dict(json.loads(file.readline()))
 
 
 def _items(engine: Engine, path: Path, encoding: str | None) -> Iterator[Item]:
@@ -102,6 +110,7 @@ class _Loader:
         self.report = Report(formats=["wellkept export"])
         self._engine, self._scope, self._everyones, self._dry_run = engine, scope, everyones, dry_run
         self._projects: dict[tuple[str, str], str] = {}
+        self._created: list[tuple[str, str]] = []  # the projects, with their tenants
         self._erased_before: dict[tuple[str, str], datetime] = {}  # when, by the export's tombstones of projects
         self._read_only = {Space(project=one.id) for one in scope.projects if scope.grant_in(one) is Access.READER}
         self._chain: tuple[str, str] | None = None  # whose events follow, if they are to be loaded
@@ -122,6 +131,11 @@ class _Loader:
                 self._file(version)
         elif not self._dry_run:
             (self._events if isinstance(first, Event) else self._tombstones)(batch)
+
+    def accept_used_shares(self) -> None:
+        for tenant, id in self._created:
+            with self._engine.store.writing(tenant, [Space(project=id)]) as tx:
+                tx.projects.accept_used_shares(id)
 
     def _tenant(self, exported: str) -> str:
         return exported if self._everyones else self._scope.tenant
@@ -173,6 +187,7 @@ class _Loader:
         if same is None and not self._dry_run:
             with engine.store.writing(tenant, [Space(project=project.id)]) as tx:
                 tx.projects.save(engine.fields.project(project))
+            self._created.append((tenant, project.id))
 
     def _records(self, exported: list[Any]) -> None:
         tenant = self._tenant(exported[0].tenant)

@@ -79,10 +79,6 @@ class HookSettings(NamedTuple):
     tool_output_chars: int = 2000
 
 
-class SharingSettings(NamedTuple):
-    require_acceptance: bool = False
-
-
 class Config(NamedTuple):
     timezone: str = ""  # an IANA name; empty for the machine's own
     confirm_sensitive: bool = False
@@ -93,7 +89,6 @@ class Config(NamedTuple):
     retention: RetentionSettings = RetentionSettings()
     context: ContextSettings = ContextSettings()
     hooks: HookSettings = HookSettings()
-    sharing: SharingSettings = SharingSettings()
 
     @property
     def zone(self) -> tzinfo | None:
@@ -115,6 +110,7 @@ def load_config(folder: Path | None, explicit: str | os.PathLike[str] | None = N
     if path is None or not (named or path.is_file()):
         return Config()
     table = _read_toml(path)
+    table.pop("sharing", None)  # older files and backups have it; a share always needs acceptance
     # The scrubber's two lists are also understood outside their table.
     if loose := {name: table.pop(name) for name in ("extra_patterns", "allowlist") if name in table}:
         table = {**table, "scrub": loose | table.get("scrub", {})}

@@ -89,7 +89,7 @@ class Scope:
     session: str | None
     access: Access
     project: Project | None
-    projects: tuple[Project, ...]  # all that the user owns or was granted
+    projects: tuple[Project, ...]  # all that the user owns or has accepted
     confined: bool = False
     invitations: tuple[Project, ...] = ()  # shares that take effect only once the user accepts them
     all_projects: bool = False  # a read that covers every project that the user owns
@@ -129,11 +129,6 @@ class Scope:
     def may_write(self) -> bool:
         """Whether the user may write to the scope's project, if it has one."""
         return self.project is None or self.grant_in(self.project) in (Access.WRITER, Access.ADMIN)
-
-    @property
-    def chosen_projects(self) -> tuple[Project, ...]:
-        """Those that the user made or accepted. Anyone can share a project of any name, so no other name is trusted."""
-        return tuple(project for project in self.projects if has_chosen(self.user, project))
 
     def grant_in(self, project: Project) -> Access | None:
         """What the user may do in a project. Its owner may do everything."""

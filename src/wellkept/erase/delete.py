@@ -76,7 +76,7 @@ def _remove_user(engine: Engine, tx: Transaction, user: str) -> None:
             tx.projects.delete(project.id)
             continue
         # A member comes before someone whose grant was revoked, and who would get it all back.
-        heir = next((user for user in (*heirs, *project.shared_with) if user in project.shared_with), heirs[0])
+        heir = next((user for user in (*heirs, *project.accepted_by) if user in project.accepted_by), heirs[0])
         # Under a name that the heir uses already, it would get the writes that are meant for their own project.
         own = [other for other in tx.projects.of(person_id(tx.tenant, heir)) if other.owner == heir]
         handed_on = with_grant(project.without_folders(), heir, None)

@@ -14,6 +14,7 @@ from wellkept.core.records import Event, FileVersion, Memory, Message, Project, 
 from wellkept.text.terminal import printable
 
 FORMAT, VERSION = "wellkept", 1
+ASKS_TO_SHARE = "shares_need_acceptance"  # in the header; an export without it is from when they did not
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ def format_for(path: Path) -> str:
 
 def write_jsonl(file: IO[str], items: Iterable[Item], *, user: str | None) -> None:
     """`user` is whose records these are, or `None` for everyone's. The last line shows that the file is whole."""
-    file.write(json.dumps({"format": FORMAT, "version": VERSION, "user": user}) + "\n")
+    file.write(json.dumps({"format": FORMAT, "version": VERSION, "user": user, ASKS_TO_SHARE: True}) + "\n")
     count = 0
     for item in items:
         file.write(json.dumps({_NAMES[type(item)]: to_json(item)}, ensure_ascii=False) + "\n")

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime, time
 
 from wellkept.core.errors import BadInput
 
@@ -26,6 +26,15 @@ def moment_in_file(value: object, day_first: bool | None = None) -> datetime | N
     except (ValueError, OverflowError, OSError):
         pass
     raise BadInput("Its date cannot be read. Write it like 2026-03-15T09:30.")
+
+
+def end_in_file(value: object, day_first: bool | None = None) -> date | None:
+    """As `moment_in_file`, but a day without a time stays a day, since an end date includes all of it."""
+    if isinstance(value, date):
+        return value
+    moment = moment_in_file(value, day_first)
+    is_bare_day = moment and not moment.tzinfo and moment.time() == time.min and ":" not in str(value)
+    return moment.date() if moment and is_bare_day else moment
 
 
 def is_day_first(values: Iterable[str]) -> bool | None:

@@ -7,7 +7,7 @@ from wellkept.core.folders import locate
 from wellkept.core.kinds import Access, member
 from wellkept.core.private_files import user_path
 from wellkept.core.records import Project
-from wellkept.core.scope import Folder, Scope, has_chosen
+from wellkept.core.scope import Folder, Scope
 from wellkept.handle.arguments import Path
 from wellkept.handle.call import Call
 from wellkept.handle.operation import operation
@@ -67,12 +67,11 @@ class Projects:
     def invitations(self, call: Call) -> list[Project]:
         """The projects that were shared with the user, and that they have not accepted."""
         scope = call.scope
-        shared = (*scope.invitations, *scope.projects)
-        return [project.without_folders() for project in shared if not has_chosen(scope.user, project)]
+        return [project.without_folders() for project in scope.invitations]
 
     @operation(Action.UPDATE, "POST /projects/accept")
     def accept_project(self, call: Call, name: str) -> Project:
-        """Accept a share. A query may then name the project; under `require_acceptance` the share begins now.
+        """Accept a share. Until then it has no effect.
 
         Args:
             name: The project's name, or `OWNER/NAME`.

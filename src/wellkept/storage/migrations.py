@@ -154,6 +154,27 @@ CREATE TABLE receipts (
 );
 """
 
+# Before format 3 a share took effect unasked. It counts as accepted if its recipient has written or answered anything
+# there, or is one of the mem0 adapter's stand-ins. Reading leaves no trace.
+ACCEPT_USED_SHARES = """
+UPDATE grants SET accepted = 1 WHERE (
+    substr("user", 1, 5) = 'mem0:'
+    OR (tenant, person || '.' || project_id) IN (SELECT tenant, id FROM spaces)
+    OR (tenant, person || '.' || project_id) IN (SELECT tenant, space FROM file_versions)
+    OR EXISTS (
+        SELECT 1 FROM memories m
+        WHERE m.tenant = grants.tenant AND m.space = '.' || grants.project_id AND m."user" = grants."user"
+    )
+    OR EXISTS (
+        SELECT 1 FROM events e JOIN memories m ON m.tenant = e.tenant AND m.id = e.record
+        WHERE e.tenant = grants.tenant AND e.person = grants.person AND m.project_id = grants.project_id
+    )
+)"""
+
+_3_SAFER_DEFAULTS = f"""
+{ACCEPT_USED_SHARES};
+"""
+
 _3_MARKS_AND_DISTILLING = """
 ALTER TABLE messages ADD COLUMN mark TEXT NOT NULL DEFAULT 'unread';
 ALTER TABLE messages ADD COLUMN distilled BIGINT NOT NULL DEFAULT 0;
@@ -167,7 +188,7 @@ CREATE TABLE exchanges (
 );
 """
 
-STEPS = (_1_FIRST_TABLES, _2_ACCEPTANCE_CLOCKS_AND_LINKS, _3_MARKS_AND_DISTILLING)
+STEPS = (_1_FIRST_TABLES, _2_ACCEPTANCE_CLOCKS_AND_LINKS, _3_MARKS_AND_DISTILLING + _3_SAFER_DEFAULTS)
 VERSION = len(STEPS)
 
 TENANT_TABLES = (

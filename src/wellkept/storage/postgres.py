@@ -258,6 +258,7 @@ def _migrate(raw: Raw) -> None:
         raise Unavailable("Install pgvector, and have a superuser run CREATE EXTENSION vector here.") from None
     if raw.execute("SELECT to_regnamespace('wellkept')").fetchone() == (None,):
         raw.execute("CREATE SCHEMA wellkept")
+    raw.execute("SET LOCAL wellkept.tenant = 'all'")  # or row-level security would hide every row from a step
     for script in (_search_path(raw), *steps, *(_POLICY.format(table=table) for table in TENANT_TABLES)):
         raw.execute(script.encode())
     raw.execute("INSERT INTO settings VALUES ('secret', %s) ON CONFLICT DO NOTHING", [os.urandom(32).hex()])

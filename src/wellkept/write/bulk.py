@@ -16,7 +16,7 @@ from wellkept.core.results import Outcome, Progress, Report
 from wellkept.core.scope import Scope
 from wellkept.engine import Engine
 from wellkept.formats.entries import FILE_ID, Entry, FileEntries, Format, MemoryEntry, MessageEntry, Note, Problem
-from wellkept.formats.moments import moment_in_file
+from wellkept.formats.moments import end_in_file, moment_in_file
 from wellkept.write.file_edits import FileEdits
 from wellkept.write.flow import write
 from wellkept.write.requests import BATCH, IncomingMessage, UnreadMessage, WriteOptions
@@ -182,7 +182,7 @@ def _statement(entry: MemoryEntry) -> IncomingMessage:
         "at": moment_in_file(entry.at),
         "metadata": {**entry.metadata, "imported_from": entry.origin},
     }
-    return IncomingMessage(fields, is_statement=True, expires=moment_in_file(entry.expires))
+    return IncomingMessage(fields, is_statement=True, expires=end_in_file(entry.expires))
 
 
 def _message(engine: Engine, scope: Scope, entry: MessageEntry) -> IncomingMessage:

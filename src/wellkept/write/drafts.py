@@ -183,4 +183,4 @@ def _layer(scope: Scope, candidate: Candidate, origin: Origin) -> MemoryScope:
 
 
 def named_projects(scope: Scope) -> list[str]:
-    return [project.name for project in (scope.project, *scope.chosen_projects) if project and project.named]
+    return [project.name for project in (scope.project, *scope.projects) if project and project.named]

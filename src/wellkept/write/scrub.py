@@ -88,7 +88,7 @@ def checked_layer(asked: object) -> MemoryScope | None:
 
 def _end_date(engine: Engine, expires: object, now: datetime) -> datetime | None:
     if not isinstance(expires, timedelta):
-        return engine.moment(expires, "expires")
+        return engine.moment(expires, "expires", end_of_day=True)
     if abs(expires.days) > 300_000:
         raise BadInput("expires is too far away.")
     return now + expires
@@ -122,7 +122,7 @@ def _message(engine: Engine, scope: Scope, request: IncomingMessage, options: Wr
         expires_at=now + timedelta(days=days),
         metadata=metadata,
     )
-    expires = engine.moment(request.expires, "Its end date")
+    expires = engine.moment(request.expires, "Its end date", end_of_day=True)
     origin = Origin(
         options.source, message.at, message.session, message.speaker, message.ref, expires=expires, metadata=metadata
     )

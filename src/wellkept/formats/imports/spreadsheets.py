@@ -13,7 +13,7 @@ from wellkept.core.errors import BadInput, TooLarge
 from wellkept.formats.entries import Entry, Format, Importer, MemoryEntry, Note, Problem
 from wellkept.formats.export import without_formula_guard
 from wellkept.formats.messages import messages_in
-from wellkept.formats.moments import is_day_first, moment_in_file
+from wellkept.formats.moments import end_in_file, is_day_first, moment_in_file
 
 LARGEST = 64 * 2**20
 SPREADSHEET_EPOCH = datetime.fromisoformat("1899-12-30")
@@ -87,8 +87,8 @@ def _entries(cells: dict[str, str], where: str, day_first: bool | None, *, are_m
     text, day, time = without_formula_guard(cells.get("text", "")), cells.get("at", ""), cells.get("time", "")
     has_time_apart = re.search(r"\D.*\D", day) and ":" not in day and _TIME_OF_DAY.fullmatch(time)
     try:
-        at = _moment(f"{day} {time}" if has_time_apart else day, day_first)
-        expires = _moment(cells.get("expires", ""), day_first)
+        at = moment_in_file(_spelled(f"{day} {time}" if has_time_apart else day), day_first)
+        expires = end_in_file(_spelled(cells.get("expires", "")), day_first)
     except BadInput as error:
         yield Problem(where, str(error))
         return
@@ -102,10 +102,12 @@ def _is(cell: str | None, own: str | None) -> bool:
     return cell is None or cell.casefold() == (own or "").casefold()
 
 
-def _moment(cell: str, day_first: bool | None) -> datetime | None:
-    if re.fullmatch(r"\d{5}(\.\d+)?", cell):  # a spreadsheet's count of days
-        return SPREADSHEET_EPOCH + timedelta(days=float(cell))
-    return moment_in_file(cell, day_first)
+def _spelled(cell: str) -> str:
+    """The cell, or the date that it stands for if it is a spreadsheet's count of days."""
+    if not re.fullmatch(r"\d{5}(\.\d+)?", cell):
+        return cell
+    moment = SPREADSHEET_EPOCH + timedelta(days=float(cell))
+    return (moment.date() if float(cell).is_integer() else moment).isoformat()
 
 
 def _layout(lines: list[str]) -> tuple[str, int, list[str]]:

@@ -65,7 +65,7 @@ class Entities:
     def announce(self, home: Handle) -> None:
         """After a write, which is what makes the project."""
         if self.project and (project := home.current_project()):
-            for name in set(self.stand_ins) - set(project.shared_with):
+            for name in set(self.stand_ins) - set(project.accepted_by):
                 home.share_project(project.name, name)
                 home.scoped(user=name, project=None).accept_project(f"{project.owner}/{project.name}")
 

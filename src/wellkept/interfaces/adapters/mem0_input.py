@@ -70,9 +70,7 @@ def day(given: Day) -> str | None:
 
 
 def end_of(labels: Mapping[str, Any]) -> str | None:
-    """The last moment of the expiration date. It has no offset, so it is in the store's time zone."""
-    last = day(labels.get("expiration_date"))
-    return last and f"{last}T23:59:59.999999"
+    return day(labels.get("expiration_date"))
 
 
 def end_after(old: Mapping[str, Any], labels: Mapping[str, Any]) -> str | None:

@@ -1,5 +1,6 @@
 """`wellkept project`."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -60,8 +61,12 @@ def complete(run: Run, name: Name) -> None:
 def share(
     run: Run, name: Name, member: Member, role: Annotated[str, typer.Option(help="reader or writer.")] = "reader"
 ) -> None:
-    """Let another user see its memories. History and sensitive memories stay private."""
-    _show(run, run.mem.share_project(name, member, role=role))
+    """Invite another user to its memories. History and sensitive memories stay private."""
+    project = run.mem.share_project(name, member, role=role)
+    if member not in project.accepted_by:
+        command = shlex.join(["wellkept", "project", "accept", f"{project.owner}/{project.name}"])
+        display.tell(f"It takes effect once {member} runs `{command}`.")
+    _show(run, project)
 
 
 @command(app)

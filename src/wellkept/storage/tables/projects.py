@@ -9,6 +9,7 @@ from wellkept.core.kinds import Access
 from wellkept.core.records import Project
 from wellkept.core.scope import person_id
 from wellkept.core.time import from_micros, to_micros
+from wellkept.storage.migrations import ACCEPT_USED_SHARES
 from wellkept.storage.tables.base import Table, micros_or_none, moment_or_none, scrubbed
 
 _INSERT = (
@@ -71,6 +72,10 @@ class Projects(Table):
     def delete(self, id: str) -> None:
         self._drop_grants(id)
         self._db.rows("DELETE FROM projects WHERE tenant = ? AND id = ?", [self._tenant, id])
+
+    def accept_used_shares(self, id: str) -> None:
+        """Do for an imported project what the migration to format 3 does for a stored one."""
+        self._db.rows(ACCEPT_USED_SHARES + " AND tenant = ? AND project_id = ?", [self._tenant, id])
 
     def revoke_all(self, person: str) -> None:
         self._db.rows("DELETE FROM grants WHERE tenant = ? AND person = ?", [self._tenant, person])

@@ -1,7 +1,7 @@
 // What waits for a person, in all their projects.
 
 import { mayWrite } from "../lib/account.js";
-import { getAll, lookup } from "../lib/api.js";
+import { getAll, lookup, post } from "../lib/api.js";
 import { button, checkbox, isTyping, select, tick } from "../lib/controls.js";
 import { fill, h } from "../lib/dom.js";
 import { counted } from "../lib/format.js";
@@ -149,14 +149,24 @@ function kindChooser(waiting) {
   return chooser;
 }
 
+function invitation({ owner, name }) {
+  const accept = () => post("/projects/accept", { name: `${owner}/${name}` }).then(() => location.reload());
+  return h(
+    ".card.row",
+    h("span.text", h("strong", owner), " invites you to the project ", h("strong", name), "."),
+    mayWrite() && h(".push", button("Accept", accept, "small")),
+  );
+}
+
 export async function review() {
+  const invitations = (await getAll("/projects/invitations")).map(invitation);
   const waiting = await getAll("/review", { all_projects: true });
   recount(waiting.length);
   const nothing = empty(
     "Nothing waits for you",
     "Guesses, conflicts and memories that have gone stale will appear here.",
   );
-  if (!waiting.length) return page("Review", LEAD, nothing);
+  if (!waiting.length) return page("Review", LEAD, invitations.length ? invitations : nothing);
 
   const chooser = kindChooser(waiting);
   const kinds = chooser.value ? [chooser.value] : Object.keys(KINDS);
@@ -177,7 +187,7 @@ export async function review() {
     Object.entries(KEYS).map(([key, meaning]) => h("span", h("kbd", key), ` ${meaning}`)),
   );
   const tools = h(".card.row.tools", mayWrite() && bar.element, h(".push", chooser));
-  const element = page("Review", LEAD, tools, mayWrite() && keys, cards ?? nothing);
+  const element = page("Review", LEAD, invitations, tools, mayWrite() && keys, cards ?? nothing);
   listenForKeys(inbox, element);
   return element;
 }
