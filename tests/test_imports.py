@@ -8,8 +8,3 @@ def run(script):
 
 def test_open_is_the_function_even_when_its_module_was_imported_first():
     assert run("from wellkept.open import connect; import wellkept; print(wellkept.open.__name__)") == "open\n"
-
-
-def test_a_command_that_was_installed_before_an_upgrade_still_runs():
-    script = "import sys; sys.argv[1:] = ['--help']; from wellkept.doors.main import main; main()"
-    assert "remember" in run(script)

@@ -45,6 +45,7 @@ class Ledger:
         if memory.status in OPEN or memory.expires_at is None:
             memory = with_expiry(memory, self.scope.project, self._engine.policy)
         self.tx.memories.add([(memory, derived)])
+        self._keep_parts_with(memory)
         self._mark_if_sensitive(memory)
         return memory
 
@@ -53,6 +54,8 @@ class Ledger:
         listed = list(memories)
         self._keep_originals(listed)
         self.tx.memories.save_state(listed)
+        for memory in listed:
+            self._keep_parts_with(memory)
 
     def _keep_originals(self, memories: Sequence[Memory]) -> None:
         if self.originals is not None:
@@ -65,7 +68,6 @@ class Ledger:
             project = next((project for project in self.scope.projects if project.id == memory.project_id), None)
             changed = with_expiry(changed, project, self._engine.policy)
         self.save_state([changed])
-        self.keep_parts_with(changed)
         self._mark_if_sensitive(changed)
         return changed
 
@@ -190,10 +192,10 @@ class Ledger:
                 self.unmerge(merge)
         return self.load([memory.id])[0]
 
-    def keep_parts_with(self, merged: Memory) -> None:
-        """A merge's parts end when it does: if sooner, changing one fact would lose the others."""
+    def _keep_parts_with(self, merged: Memory) -> None:
+        """A merge's parts expire, and are deleted, when it is: if sooner, changing one fact would lose the others."""
         if merged.is_merge and (parts := self._resting_parts(merged)):
-            self.save_state(replace(part, expires_at=merged.expires_at) for part in parts)
+            self.save_state(replace(part, expires_at=merged.expires_at, updated_at=merged.updated_at) for part in parts)
 
     def _resting_parts(self, merged: Memory) -> list[Memory]:
         return [part for part in self.parts_of(merged) if part.status is Status.ARCHIVED]

@@ -84,6 +84,7 @@ def connect(
         if not run_options.low_latency:
             remove_abandoned(engine.store.backend.folder)
             _finish_erasures(engine)
+            _finish_migration(engine)
     except BaseException:
         engine.close()
         raise
@@ -152,6 +153,13 @@ def _finish_erasures(engine: Engine) -> None:
         from wellkept.erase.verify import finish_interrupted
 
         finish_interrupted(engine)
+
+
+def _finish_migration(engine: Engine) -> None:
+    if tenants := engine.store.tenants_with_unlinked_memories():
+        from wellkept.admin.upgrade import finish_migration
+
+        finish_migration(engine, tenants)
 
 
 def restore(backup: File, store: Location = None, *, tombstones: File | None = None) -> dict[str, int]:

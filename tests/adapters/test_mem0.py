@@ -152,11 +152,6 @@ def test_ids_are_uuids_and_so_may_a_users_be(memory, mem):
     assert texts(memory.get_all(filters={"AND": [{"user_id": ana}, {"order": run}]})) == ["Plays the oboe"]
 
 
-def test_an_earlier_releases_id_still_works(memory, mem):
-    chain = mem.scoped(user="ana").remember("The kettle is blue.").memory.chain
-    assert memory.get(f"{chain}:ana:")["memory"] == "The kettle is blue."
-
-
 @pytest.mark.parametrize(
     "chat",
     [
@@ -276,8 +271,9 @@ def test_a_new_fact_does_not_expire_with_the_one_that_it_replaces(memory, clock,
 @pytest.mark.parametrize("later", [{}, {"run_id": "two"}])
 def test_erasing_a_run_spares_the_fact_that_replaced_its_own(memory, store, later):
     memory.add("I live in Lisbon.", user_id="ana", run_id="one")
-    memory.add("I moved to Porto.", user_id="ana", metadata={"rank": 1}, **later)
+    (added,) = memory.add("I moved to Porto.", user_id="ana", metadata={"rank": 1}, **later)["results"]
     memory.delete_all(run_id="one")
+    assert memory.get(added["id"])["memory"] == "I moved to Porto."
     (item,) = memory.get_all(user_id="ana", **later)["results"]
     assert (item["memory"], item["metadata"]) == ("I moved to Porto.", {"rank": 1}) and not store.holds("Lisbon")
 

@@ -184,12 +184,6 @@ def test_a_compacted_conversation_goes_on(mem):
     assert "trams" in mem.search("trams")[0].text
 
 
-def test_an_earlier_releases_items_are_read(local):
-    record = {"item": {"role": "assistant"}, "plain": True, "answers": False}
-    local.scoped(session="one").observe("Hello.", role="assistant", metadata={"openai_agents": record})
-    assert round_trip(WellkeptSession("one", local), []) == [{"role": "assistant", "content": "Hello."}]
-
-
 def test_a_document_in_bare_base64_comes_back_whole(local):
     document = {"type": "input_file", "file_data": b64encode(b"%PDF-1.7\n" + random.randbytes(3000)).decode()}
     items = [{"type": "function_call_output", "call_id": "call_1", "output": [document]}]

@@ -171,3 +171,24 @@ def test_keeping_a_sessions_memories_leaves_another_sessions_dispute_as_it_is(me
     challenger = mem.scoped(session="two").remember("The default branch is develop.").memory
     assert mem.forget(session="one", keep_memories=True).unquoted == 1
     assert mem.get(challenger.id) == challenger
+
+
+def test_one_version_can_be_erased_alone(store, mem):
+    first = mem.observe("The staging host is quokkaville.").outcomes[0].memory
+    echo = mem.observe("Noted: the staging host is quokkaville!", role="assistant")
+    second = mem.observe("The staging host is now wombatburg.").outcomes[0].memory
+    assert second.chain == first.chain and store.holds("quokkaville")
+    for wrong in ({"id": echo.id}, {"about": "quokkaville"}):
+        with pytest.raises(wellkept.BadInput, match="this_version_only goes with"):
+            mem.forget(**wrong, this_version_only=True)
+    assert mem.forget(first.id, this_version_only=True).verified and not store.holds("quokkaville")
+    assert [memory.id for memory in mem.versions(second.id)] == [second.id]
+    assert texts(mem.list()) == texts(mem.history()) == [second.text]
+
+
+def test_erasing_one_version_spares_another_with_the_same_words(store, mem):
+    first = mem.remember("The logo is teal.", metadata={"pet": "quokka"}).memory
+    second = mem.remember(first.text, replaces=first.id, metadata={"rank": 2}).memory
+    third = mem.correct(second.id, "The logo is red.").memory
+    assert mem.forget(first.id, this_version_only=True).verified and not store.holds("quokka")
+    assert [memory.id for memory in mem.versions(third.id)] == [second.id, third.id]

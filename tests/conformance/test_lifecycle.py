@@ -456,3 +456,11 @@ def test_a_pinned_working_memory_is_in_every_context_of_its_session_and_still_en
     assert "offer.md" in mem.context("What is the capital of Australia?")
     clock.advance(days=2)
     assert mem.context() == ""
+
+
+@pytest.mark.parametrize("text", ["The logo is teal.", "The logo is red."])
+def test_an_end_date_can_be_taken_off(mem, clock, text):
+    old = mem.remember("The logo is teal.", expires=timedelta(days=3)).memory
+    assert mem.remember(text, replaces=old.id, expires="none").memory.deadline is None
+    clock.advance(days=9)
+    assert texts(mem.list()) == [text]

@@ -57,17 +57,14 @@ def test_an_ingest_makes_the_history_searchable_first_and_resumes_its_learning(s
     assert [memory.text for memory in mem.list()] == [said[0], *said[3:]]
 
 
-@pytest.mark.parametrize("call", ["subjects", "rebuild", "writes"])
-def test_an_earlier_releases_memories_gain_their_links(tmp_path, call):
+def test_format_1s_memories_gain_their_links_once_but_not_in_a_hook(tmp_path, without_models):
     shutil.unpack_archive(FORMAT_1, tmp_path)
     now = datetime.fromisoformat(json.loads((tmp_path / "now.json").read_text()))
+    with connect(tmp_path / "store", clock=lambda: now, run_options=RunOptions(low_latency=True)) as hook:
+        assert {memory.links for memory in hook.scoped(user="ana", project="site").list()} == {None}
+    wellkept.open(tmp_path / "store", clock=lambda: now).close()
+    without_models()
     with wellkept.open(tmp_path / "store", user="ana", project="site", clock=lambda: now) as mem:
-        assert all(memory.links is None for memory in mem.list())
-        if call == "writes":
-            for _ in range(8):
-                mem.remember("The logo is teal.")
-        else:
-            getattr(mem, call)()
         assert "Kim" in {link.name for memory in mem.list() for link in memory.links}
 
 
@@ -81,10 +78,10 @@ def test_an_erasure_follows_aliases_in_an_upgraded_store(store):
     mem = store.open()
     mem.remember_many(["My sister Maya lives in Leeds.", "My sister is a nurse.", "The logo is teal."])
     as_the_first_release_left_it(mem)
-    assert "not linked" in mem.forget(about="Maya", dry_run=True).notes[0]
+    mem = store.open()
+    assert "My sister is a nurse." in mem.forget(about="Maya", dry_run=True).preview
     assert mem.forget(about="Maya").verified
     assert [memory.text for memory in mem.list()] == ["The logo is teal."]
-    assert mem.forget(about="logo", dry_run=True).notes == []
 
 
 def test_a_rebuild_judges_what_an_upgraded_project_hides(folder, without_models):

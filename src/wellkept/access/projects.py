@@ -118,8 +118,6 @@ def complete(engine: Engine, scope: Scope, name: str) -> Project:
             memories = ledger.tx.memories.page(spaces, {*OPEN, Status.SUPERSEDED})
             alive = [with_expiry(memory, project, engine.policy) for memory in memories if not has_lapsed(memory, now)]
             ledger.save_state(alive)
-            for memory in alive:
-                ledger.keep_parts_with(memory)
             ledger.audit("project-completed", project.id)
     return project
 

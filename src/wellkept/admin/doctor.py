@@ -26,7 +26,6 @@ from wellkept.storage.tables.clocks import ClockState
 from wellkept.storage.tables.erasures import Job
 from wellkept.storage.tables.events import link
 from wellkept.text.terms import packed_terms, traits
-from wellkept.write.links import link_older_memories
 
 TABLES: tuple[TableName, ...] = ("memories", "messages")
 
@@ -121,7 +120,6 @@ def rebuild(engine: Engine, scope: Scope, progress: Progress | None = None) -> i
                 records = list(record_table(tx, name).get(spaces, batch).values())
                 derived = engine.derive([record.text for record in records], embed=False)
                 record_table(tx, name).set_derived(zip(records, derived, strict=True), new_terms=True)
-    link_older_memories(engine, scope.tenant, spaces)
     mark_backlog(engine, scope.tenant, spaces)
     for project in scope.projects:
         precompute_overrides(engine, replace(scope, project=project), engine.now(), most=None)

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from wellkept.access.authorization import Action, checked_id, refuse, require
+from wellkept.admin.upgrade import link_subjects
 from wellkept.core import limits
 from wellkept.core.errors import BadInput
 from wellkept.core.ids import digest
@@ -60,6 +61,9 @@ def import_export(
     if not dry_run:
         if everyones and not _header(path, encoding).get(ASKS_TO_SHARE):
             loader.accept_used_shares()
+        for tenant in tenants if everyones else [scope.tenant]:  # the export may be of an earlier format
+            engine.store.upgrade_records(tenant)
+            link_subjects(engine, tenant)
         with engine.store.writing(scope.tenant, ()) as tx:
             tx.events.append(scope.person, [Entry(engine.now(), "imported", None, str(total))])
     return loader.report

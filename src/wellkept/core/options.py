@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 from wellkept.core.time import Moment
 
+NO_END_DATE = "none"  # as `expires`
+
 
 class RememberOptions(NamedTuple):
     """The arguments of `Handle.remember`, and the `reason` of a correction."""

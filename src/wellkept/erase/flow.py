@@ -23,10 +23,6 @@ from wellkept.storage.store import Transaction
 from wellkept.storage.tables.erasures import Job
 
 PREVIEWED = 200
-NOT_LINKED = (
-    "Memories from an earlier release are not linked to their subjects yet. The erasure links them first, and may then "
-    "take more by an alias. For a full preview, run `wellkept doctor --rebuild`."
-)
 
 
 class _PreviewRow(NamedTuple):
@@ -40,9 +36,7 @@ def erase(engine: Engine, scope: Scope, request: Request, *, dry_run: bool = Fal
     if dry_run:
         with engine.store.reading(scope.tenant) as tx:
             selection = _select(tx, scope, request)
-            has_unlinked = request.code == "about" and bool(tx.memories.unlinked(request.spaces, 1))
-        notes = [*_notes_on_deferred(engine, scope, request), *[NOT_LINKED] * has_unlinked]
-        preview = replace(_preview(scope, selection), notes=notes)
+        preview = replace(_preview(scope, selection), notes=_notes_on_deferred(engine, scope, request))
         return _described(preview, request, selection)
     now = engine.now()
     kept_until = now + timedelta(days=engine.policy.receipt_days)

@@ -1,6 +1,7 @@
 """From the arguments of `forget` to a request for an erasure: who may erase what, and where to look for it."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from wellkept.access import authorization
@@ -41,12 +42,15 @@ def request_for(
     including_projects: Sequence[object] = (),
     including_subjects: Sequence[object] = (),
     keep_memories: bool = False,
+    this_version_only: bool = False,
 ) -> Request:
     """The request that the one given selector makes, if the user may make it."""
     given = {name: value for name, value in selectors.items() if value is not None}
     if len(given) != 1:
         raise BadInput("Give exactly one of id, about, project, user and session.")
     ((selector, value),) = given.items()
+    if this_version_only and selector != "id":
+        raise BadInput("this_version_only goes with id.")
     if selector == "about" and not (this_project_only or keep_memories):
         return _by_subject(engine, scope, value, including_projects, including_subjects)
     if including_projects or including_subjects:
@@ -56,7 +60,7 @@ def request_for(
             raise BadInput(f"{'keep_memories' if keep_memories else 'this_project_only'} goes with session.")
         return _by_session(engine, scope, value, scope.own_spaces if this_project_only else (), keep_memories)
     makers: dict[str, Callable[[Engine, Scope, object], Request]] = {
-        "id": _by_id,
+        "id": partial(_by_id, this_version_only=this_version_only),
         "project": _by_project,
         "user": _by_user,
         "session": _by_session,
@@ -64,13 +68,15 @@ def request_for(
     return makers[selector](engine, scope, value)
 
 
-def _by_id(engine: Engine, scope: Scope, given: object) -> Request:
+def _by_id(engine: Engine, scope: Scope, given: object, *, this_version_only: bool) -> Request:
     id = authorization.checked_id(given)
     with engine.store.reading(scope.tenant) as tx:
         left = authorization.spaces_left(tx, scope)
         private = [*scope.history_spaces, *left]
         message = tx.messages.get(private, [id]).get(id)
         file = str(message.ref) if message and message.is_file_passage else id
+        if this_version_only and (message or file.startswith("f")):
+            raise BadInput("this_version_only goes with the id of a memory.")
         if file.startswith("f") and (versions := tx.files.versions(private, file)):
             return Request(
                 "id",
@@ -94,11 +100,8 @@ def _by_id(engine: Engine, scope: Scope, given: object) -> Request:
         MemoryScope.PROJECT: _around(scope, left, memory),
         MemoryScope.TENANT: [TENANT_SPACE],
     }[memory.scope]
-    return Request(
-        "id",
-        spaces,
-        lambda tx: select.memory_and_derivatives(tx, spaces, _own_or_visible(tx, scope, left, id)),
-    )
+    choose = select.one_version if this_version_only else select.memory_and_derivatives
+    return Request("id", spaces, lambda tx: choose(tx, spaces, _own_or_visible(tx, scope, left, id)))
 
 
 def _own_or_visible(tx: Transaction, scope: Scope, left: Sequence[Space], id: str) -> Memory:

@@ -82,16 +82,27 @@ class Selection:
 
 def memory_and_derivatives(tx: Transaction, spaces: Sequence[Space], memory: Memory) -> Selection:
     """Every version, what was merged or disputed from it, and the messages that said it."""
+    return _versions_and_derivatives(tx, spaces, tx.memories.in_chains(spaces, [memory.chain]))
+
+
+def _versions_and_derivatives(
+    tx: Transaction, spaces: Sequence[Space], versions: Sequence[Memory], spared: Sequence[Memory] = ()
+) -> Selection:
     selection = Selection()
-    versions = tx.memories.in_chains(spaces, [memory.chain])
     # The parts of a merge that came apart stand on their own.
     whole = (version for version in versions if version.status is not Status.INVALIDATED or version.reason == REJECTED)
     parts = tx.memories.get(spaces, {id for version in whole for id in version.parts}).values()
     add_lineage(tx, spaces, selection, [*versions, *tx.memories.in_chains(spaces, {part.chain for part in parts})])
     _add_corrected_merges(tx, spaces, selection)
-    _add_repeats(tx, spaces, selection)
+    _add_repeats(tx, spaces, selection, spared)
     add_sources(tx, spaces, selection)
     return selection
+
+
+def one_version(tx: Transaction, spaces: Sequence[Space], memory: Memory) -> Selection:
+    """The version, with what derives from it and the messages that said it. Its other versions stay."""
+    others = [version for version in tx.memories.in_chains(spaces, [memory.chain]) if version.id != memory.id]
+    return _versions_and_derivatives(tx, spaces, [memory], spared=others)
 
 
 def messages(tx: Transaction, spaces: Sequence[Space], said: Iterable[Message]) -> Selection:
@@ -195,9 +206,11 @@ def _add_corrected_merges(tx: Transaction, spaces: Sequence[Space], selection: S
         add_lineage(tx, spaces, selection, stating)
 
 
-def _add_repeats(tx: Transaction, spaces: Sequence[Space], selection: Selection) -> None:
+def _add_repeats(tx: Transaction, spaces: Sequence[Space], selection: Selection, spared: Sequence[Memory]) -> None:
+    """Words that a `spared` memory goes on stating are not sought."""
     texts = {memory.text for memory in selection.memories.values() if not memory.is_merge}
     matchers = {text: RepeatMatcher(text) for text in texts}
+    matchers = {text: one for text, one in matchers.items() if not any(one.occurs_in(other.text) for other in spared)}
     clues = {tuple(matcher.clues) for matcher in matchers.values()}
     messages, memories = Candidates(tx.messages, spaces, clues), Candidates(tx.memories, spaces, clues)
     for text, matcher in matchers.items():

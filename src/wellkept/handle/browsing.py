@@ -17,7 +17,6 @@ from wellkept.core.results import (
     Session,
     Subject,
 )
-from wellkept.core.scope import Scope
 from wellkept.core.time import Moment
 from wellkept.handle.arguments import Choice, checked_list, checked_page
 from wellkept.handle.call import Call
@@ -170,7 +169,7 @@ class Browsing:
         """
         from wellkept.browse.subjects import subjects
 
-        return subjects(call.engine, _with_links(call))
+        return subjects(call.engine, call.scope)
 
     @operation(Action.READ, "POST /subjects/about")
     def about(
@@ -186,16 +185,9 @@ class Browsing:
         from wellkept.browse.subjects import memories_about
 
         wanted = call.engine.fields.text(name, "name", limits.NAME_BYTES)
-        return memories_about(call.engine, _with_links(call), wanted, any_state=any_state)
+        return memories_about(call.engine, call.scope, wanted, any_state=any_state)
 
 
 def _get(call: Call, id: str) -> Memory:
     with call.engine.store.reading(call.scope.tenant) as tx:
         return aged(authorization.visible_memory(tx, call.scope, id), call.engine.now(), call.engine.policy)
-
-
-def _with_links(call: Call) -> Scope:
-    from wellkept.write.links import link_older_memories
-
-    link_older_memories(call.engine, call.scope.tenant, call.scope.memory_spaces)
-    return call.scope

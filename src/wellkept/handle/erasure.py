@@ -30,6 +30,7 @@ class Erasure:
         including_projects: Iterable[str] = (),
         including_subjects: Iterable[str] = (),
         keep_memories: bool = False,
+        this_version_only: bool = False,
         dry_run: bool = False,
     ) -> Receipt:
         """Erase something with all that derives from it, and verify that it is gone. Give exactly one selector.
@@ -44,13 +45,13 @@ class Erasure:
             session: A session's messages in all the user's projects, and what was learned from them alone.
             this_project_only: Spare a session of the same name in the user's other projects.
             keep_memories: With `session`, spare the lasting memories that were learned in it.
+            this_version_only: With a memory's `id`, spare its other versions.
             dry_run: Preview what would go, and write nothing. Markdown edits that wait to be read are left out, and so
                 are messages that wait to be stored, which the `notes` then count.
         """
         from wellkept.erase.flow import erase
         from wellkept.erase.requests import request_for
         from wellkept.features.markdown.sync import read_edits_everywhere
-        from wellkept.write.links import link_older_memories
 
         scope = call.scope
         if not dry_run:
@@ -59,6 +60,7 @@ class Erasure:
         options: dict[str, Any] = {
             "this_project_only": this_project_only,
             "keep_memories": keep_memories,
+            "this_version_only": this_version_only,
             "including_projects": [*checked_list(including_projects, "including_projects")],
             "including_subjects": [*checked_list(including_subjects, "including_subjects")],
         }
@@ -67,8 +69,6 @@ class Erasure:
             call.engine, scope.tenant, request.people, must=True
         ):  # other users' too
             request = request_for(call.engine, scope, selectors, **options)
-        if not dry_run and about is not None:  # an alias is followed only through links
-            link_older_memories(call.engine, scope.tenant, request.spaces)
         return erase(call.engine, scope, request, dry_run=dry_run)
 
     @operation(Action.READ, "GET /receipts", cursor="id")

@@ -50,7 +50,7 @@ class Writing:
             source: Who vouches for it: `user`, `agent`, `record`, `import`, `tool` or `inference`.
             type: Its type, in place of the judge's choice. It sets how long the memory lasts.
             scope: `personal` or `project`, in place of the judge's choice.
-            expires: When it ends: a time, its last day, or a span from now.
+            expires: When it ends: a time, its last day, or a span from now. With `"none"` it inherits no end date.
             sensitive: Keep it from other users, and out of prompts that it does not bear on.
             pinned: Put it in every context, and keep it from lapsing.
             replaces: The id of a memory that this is a new version of.
@@ -86,7 +86,7 @@ class Writing:
             source: Who vouches for it: `user`, `agent`, `record`, `import`, `tool` or `inference`.
             type: Its type, in place of the judge's choice. It sets how long the memory lasts.
             scope: `personal` or `project`, in place of the judge's choice.
-            expires: When it ends: a time, its last day, or a span from now.
+            expires: When it ends: a time, its last day, or a span from now. With `"none"` it inherits no end date.
             sensitive: Keep it from other users, and out of prompts that it does not bear on.
             pinned: Put it in every context, and keep it from lapsing.
             replaces: The id of a memory that this is a new version of.

@@ -147,9 +147,9 @@ def _merge(engine: Engine, ledger: Ledger, merge: Merge, derived: Derived, conso
         confirmed=all(part.confirmed for part in parts),
         confidence=min(part.confidence for part in parts),
     )
-    ledger.add(merged, derived)
     for part in parts:
         ledger.update(part, status=Status.ARCHIVED, valid_until=ledger.now)
+    ledger.add(merged, derived)
     ledger.audit("merged", id, consolidation)
     return True
 

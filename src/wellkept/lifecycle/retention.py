@@ -1,14 +1,13 @@
 """Clearing away what has lapsed. Readers never see it anyway. `schedule.py` says when this runs."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 
 from wellkept.access.authorization import held_spaces
 from wellkept.core.ids import digest, new_id
 from wellkept.core.kinds import SHORT_TERM, Access, Status
-from wellkept.core.lifetime import ONCE_TRUE, RESTING
+from wellkept.core.lifetime import ONCE_TRUE
 from wellkept.core.records import Memory, Tombstone
 from wellkept.core.scope import Scope, Space
 from wellkept.engine import Engine
@@ -100,34 +99,21 @@ def _sweep_batch(
 def _sweep_memories(ledger: Ledger, space: Space, believed: datetime, archived_before: datetime) -> Counter[str]:
     """However long ago a memory lapsed, it is deleted only after it has been seen to rest in the archive."""
     done: Counter[str] = Counter()
-    to_delete = []
-    lapsed = ledger.tx.memories.lapsed(space, believed, archived_before, BATCH)
-    merges = _merges_holding(ledger, lapsed)
-    for memory in lapsed:
-        if merge := merges.get(memory.id):
-            ledger.tx.memories.save_state([replace(memory, expires_at=merge.expires_at, updated_at=ledger.now)])
-            continue
-        if memory.conflicts_with:
-            memory = ledger.load([memory.id])[0]  # an earlier one in this batch may have changed its links
-            ledger.unlink(memory)
-        if memory.type in SHORT_TERM or memory.status in RESTING:
-            to_delete.append(memory)
-            done["memories_deleted"] += 1
-        else:
-            status = Status.ARCHIVED if memory.status in ONCE_TRUE else Status.INVALIDATED
-            ledger.tx.memories.save_state([replace(memory, status=status, conflicts_with=(), updated_at=ledger.now)])
-            done["archived"] += 1
-    ledger.discard(to_delete)
-    return done
+    expired = ledger.tx.memories.expired(space, believed, BATCH)
+    for memory in (_without_conflicts(ledger, memory) for memory in expired if memory.type not in SHORT_TERM):
+        status = Status.ARCHIVED if memory.status in ONCE_TRUE else Status.INVALIDATED
+        ledger.save_state([replace(memory, status=status, updated_at=ledger.now)])
+        done["archived"] += 1
+    to_delete = [memory for memory in expired if memory.type in SHORT_TERM]
+    # Archiving a merge starts its parts' rest anew, so all archiving comes first.
+    if len(expired) < BATCH:
+        to_delete += ledger.tx.memories.done_resting(space, archived_before, BATCH - len(expired))
+    ledger.discard([_without_conflicts(ledger, memory) for memory in to_delete])
+    return done + Counter(memories_deleted=len(to_delete))
 
 
-def _merges_holding(ledger: Ledger, lapsed: Sequence[Memory]) -> dict[str, Memory]:
-    """By the ids of their parts, the merges that stand or can still be revived, and so may yet come apart."""
-    archived = {memory.id for memory in lapsed if memory.status is Status.ARCHIVED}
-    linked = ledger.tx.memories.linked_to(ledger.spaces, archived) if archived else []
-    return {
-        id: merge
-        for merge in linked
-        if merge.status in (Status.CURRENT, Status.ARCHIVED) and merge.id not in archived
-        for id in archived.intersection(merge.parts)
-    }
+def _without_conflicts(ledger: Ledger, memory: Memory) -> Memory:
+    if memory.conflicts_with:
+        memory = ledger.load([memory.id])[0]  # an earlier one in this batch may have changed its links
+        ledger.unlink(memory)
+    return replace(memory, conflicts_with=())

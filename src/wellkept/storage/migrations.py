@@ -175,6 +175,35 @@ _3_SAFER_DEFAULTS = f"""
 {ACCEPT_USED_SHARES};
 """
 
+# The OpenAI Agents adapter said "plain" for a message whose text is its item's `content`.
+_PLAIN_ITEMS = """
+UPDATE messages SET metadata = replace(metadata, ', "plain": true, "answers": ', ', "words": ["content"], "answers": ')
+WHERE substr(metadata, 2, 16) = '"openai_agents":' AND replace(metadata, '"plain": true', '') != metadata"""
+
+# The mem0 adapter wrote 2999-12-31, in the store's time zone, for no end date.
+_YEAR_2999 = """
+UPDATE memories SET expires_at = nullif(expires_at, deadline), deadline = NULL
+WHERE deadline BETWEEN 32503507200000000 AND 32503680000000000
+AND replace(replace(metadata, '"mem0_added"', ''), '"expiration_date"', '') != metadata"""
+
+# A merge's parts end when it does. Before, the sweep saw to that for some.
+_MERGE_OF_PART = """
+FROM memories m WHERE m.tenant = memories.tenant AND m.space = memories.space AND m.status IN ('current', 'archived')
+AND replace(m.supports, memories.id, '') != m.supports LIMIT 1"""
+_PARTS_OF_MERGES = f"""
+UPDATE memories SET (expires_at, updated_at) = (SELECT m.expires_at, m.updated_at {_MERGE_OF_PART})
+WHERE status = 'archived' AND valid_until IS NOT NULL AND EXISTS (SELECT 1 {_MERGE_OF_PART})"""
+
+# Each can run twice, and ends in its WHERE clause, since an import runs them again for one tenant.
+RECORD_UPGRADES = (_PLAIN_ITEMS, _YEAR_2999, _PARTS_OF_MERGES)
+
+# The trait 8192, "refers back", was never read.
+_3_RECORDS = f"""
+{";".join(RECORD_UPGRADES)};
+UPDATE memories SET traits = traits - 8192 WHERE (traits & 8192) != 0;
+UPDATE messages SET traits = traits - 8192 WHERE (traits & 8192) != 0;
+"""
+
 _3_MARKS_AND_DISTILLING = """
 ALTER TABLE messages ADD COLUMN mark TEXT NOT NULL DEFAULT 'unread';
 ALTER TABLE messages ADD COLUMN distilled BIGINT NOT NULL DEFAULT 0;
@@ -188,7 +217,7 @@ CREATE TABLE exchanges (
 );
 """
 
-STEPS = (_1_FIRST_TABLES, _2_ACCEPTANCE_CLOCKS_AND_LINKS, _3_MARKS_AND_DISTILLING + _3_SAFER_DEFAULTS)
+STEPS = (_1_FIRST_TABLES, _2_ACCEPTANCE_CLOCKS_AND_LINKS, _3_MARKS_AND_DISTILLING + _3_SAFER_DEFAULTS + _3_RECORDS)
 VERSION = len(STEPS)
 
 TENANT_TABLES = (

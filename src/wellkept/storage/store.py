@@ -9,6 +9,7 @@ from wellkept.core.errors import BadInput, needing_extra
 from wellkept.core.scope import Space
 from wellkept.storage.backend import EVERY_TENANT, Backend, Connection
 from wellkept.storage.deferred import DeferredQueue, FolderQueue, TableQueue
+from wellkept.storage.migrations import RECORD_UPGRADES
 from wellkept.storage.tables.clocks import Clock
 from wellkept.storage.tables.decisions import Decisions
 from wellkept.storage.tables.erasures import Erasures
@@ -99,6 +100,16 @@ class Store:
             tx = Transaction(connection, tenant, self.redis)
             yield tx
             tx.memories.flush()
+
+    def tenants_with_unlinked_memories(self) -> list[str]:
+        with self.backend.reading(EVERY_TENANT) as connection:
+            return [tenant for (tenant,) in connection.rows("SELECT DISTINCT tenant FROM memories WHERE links IS NULL")]
+
+    def upgrade_records(self, tenant: str) -> None:
+        """Do for imported records what the migration to format 3 does for stored ones."""
+        with self.backend.writing(tenant, ()) as connection:
+            for statement in RECORD_UPGRADES:
+                connection.rows(f"{statement} AND tenant = ?", [tenant])
 
     def tenants(self) -> list[str]:
         with self.backend.reading(EVERY_TENANT) as connection:

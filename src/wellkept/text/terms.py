@@ -54,8 +54,7 @@ class Trait(IntFlag):
     LIKING = auto()
     CAUSE = auto()
     DURATION = auto()
-    REFERS_BACK = auto()
-    OTHER_SCRIPT = auto()
+    OTHER_SCRIPT = 1 << 14  # the bit below it is free
 
 
 _CUES = {
@@ -80,7 +79,6 @@ _CUES = {
 _COUNT = r"\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|twice|second|third)\b"
 _NAME = r"[a-z] [A-Z][a-zA-Z]"
 _TITLE = r'["“`][^"“”`\n]{2,60}["”`]'
-_REFERS_BACK = r"(?:^|[.!] )(?:it|they|this|that|these|he|she)\b"
 _FORM_SAMPLE = 2000  # characters
 
 
@@ -158,7 +156,6 @@ def traits(text: str) -> int:
         Trait.NUMBER: bool(compiled(_COUNT).search(lower)),
         Trait.NAME: bool(compiled(_NAME).search(sample)),
         Trait.TITLE: bool(compiled(_TITLE).search(sample)),
-        Trait.REFERS_BACK: bool(compiled(_REFERS_BACK).search(lower)),
         Trait.OTHER_SCRIPT: in_other_script(sample),
     }
     return sum(trait for trait, holds in found.items() if holds)

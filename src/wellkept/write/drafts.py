@@ -117,7 +117,7 @@ def as_memory(
         created_at=now,
         updated_at=now,
         validated_at=now,
-        deadline=origin.expires or candidate.deadline,
+        deadline=None if origin.clears_end_date else origin.expires or candidate.deadline,
         confidence=min(candidate.confidence, UNVOUCHED_CONFIDENCE if origin.source in UNVOUCHED else 1.0),
         importance=candidate.importance,
         sensitivity=Sensitivity.SENSITIVE if candidate.sensitive else Sensitivity.NORMAL,

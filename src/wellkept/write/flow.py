@@ -17,7 +17,6 @@ from wellkept.write.drafts import Draft, draft_memory, embed_drafts
 from wellkept.write.earlier import with_earlier_turns
 from wellkept.write.gate import READ_ONLY, UNCLEAR
 from wellkept.write.items import Item, Judging
-from wellkept.write.links import link_older_memories
 from wellkept.write.marking import Marker, withhold_as_asked
 from wellkept.write.placing import with_personal_changes
 from wellkept.write.quotes import verify_quote
@@ -30,7 +29,6 @@ from wellkept.write.statements import read_messages, read_statements, screen_exp
 from wellkept.write.writer import MemoryWriter
 
 DEFAULTS = WriteOptions()
-LINKED_IN_PASSING = 4  # memories of an earlier release
 MIN_BATCH_FOR_THREAD = 16  # records to embed
 
 
@@ -85,7 +83,6 @@ def write(engine: Engine, scope: Scope, requests: Sequence[Request], options: Wr
     if any(outcome.change for result in results for outcome in result.observed.outcomes):
         # The judge is loaded, so it does now what later calls could not wait for.
         precompute_overrides(engine, scope, now)
-        link_older_memories(engine, scope.tenant, scope.own_spaces, LINKED_IN_PASSING)
     return results
 
 

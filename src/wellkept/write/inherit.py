@@ -27,7 +27,7 @@ def inherit(engine: Engine, new: Memory, replaced: Sequence[Memory], asked: Orig
         # A new version of a rule is still a rule, however it is worded.
         kind=old.kind if new.kind is Kind.FACT or old.kind is Kind.DEADLINE else new.kind,
         importance=max(new.importance, old.importance),
-        deadline=new.deadline or _end_date(engine, new, old),
+        deadline=None if asked and asked.clears_end_date else new.deadline or _end_date(engine, new, old),
         metadata=new.metadata or engine.fields.metadata(old.metadata),
     )
 

@@ -32,6 +32,7 @@ class Origin(NamedTuple):
     type: MemoryType | None = None
     scope: MemoryScope | None = None
     expires: datetime | None = None
+    clears_end_date: bool = False  # it has none, whatever its words or an earlier version say
     sensitive: bool = False
     pinned: bool = False
     replaces: str | None = None

@@ -2,19 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import replace
 
-from wellkept.core.errors import Unavailable
 from wellkept.core.records import Link, Memory
-from wellkept.core.scope import Space, space_of
-from wellkept.engine import Engine
-from wellkept.models.protocol import SubjectMention, Utterance
+from wellkept.models.protocol import SubjectMention
 from wellkept.text.names import name_key
 from wellkept.text.terms import terms
 
 MOST_LINKS = 12
-LINKED_AT_ONCE = 256
 _OWNERS = frozenset(terms("our user"))  # the others, such as "my", give no terms
 # What may stand between a tie and a name when they are one and the same: "my sister Maya", "Dov is our accountant".
 _EQUATES = re.compile(r"[\s,:(]*(?:(?:['’]s name )?is |are )?(?:called |named |now )?", re.IGNORECASE)
@@ -41,26 +35,6 @@ def links_for(text: str, mentions: Sequence[SubjectMention]) -> tuple[Link, ...]
 def _can_name(mention: SubjectMention) -> bool:
     """A tie such as a bare "my" would lead an erasure to everything that has the word."""
     return mention.kind != "kin" or bool(set(terms(mention.name)) - _OWNERS)
-
-
-def link_older_memories(engine: Engine, tenant: str, spaces: Sequence[Space], most: int | None = None) -> int:
-    """Read the memories that an earlier release stored for their subjects, a batch at a time. Returns how many."""
-    done = 0
-    with suppress(Unavailable):  # a store that cannot be written goes without
-        while most is None or done < most:
-            with engine.store.reading(tenant) as tx:
-                memories = tx.memories.unlinked(spaces, most or LINKED_AT_ONCE)
-            if not memories:
-                break
-            candidates = engine.judge.appraise([Utterance(memory.text, memory.stated_at) for memory in memories])
-            linked = [
-                replace(memory, links=engine.fields.links(links_for(memory.text, candidate.subjects), memory.text))
-                for memory, candidate in zip(memories, candidates, strict=True)
-            ]
-            with engine.store.writing(tenant, set(map(space_of, linked)), best_effort=most is not None) as tx:
-                tx.memories.set_links(linked)
-            done += len(memories)
-    return done
 
 
 def are_about_different_subjects(one: Memory, other: Memory) -> bool:

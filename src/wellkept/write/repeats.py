@@ -52,4 +52,5 @@ def _keys(piece: Piece, adopted: Sequence[str]) -> list[str]:
 
 
 def _former_keys(piece: Piece, keys: Sequence[str]) -> list[str]:
+    """Its keys in format 1. No migration can replace these: a tombstone has the key, and not the text behind it."""
     return [keyed_digest(key, *piece.former_identity) for key in keys] if piece.former_identity else []

@@ -9,6 +9,7 @@ from wellkept.core import limits
 from wellkept.core.errors import BadInput
 from wellkept.core.ids import keyed_digest, new_id
 from wellkept.core.kinds import Learner, MemoryScope, MemoryType, Role, Source, member
+from wellkept.core.options import NO_END_DATE
 from wellkept.core.records import Memory, Message
 from wellkept.core.scope import Scope, person_id
 from wellkept.core.time import to_micros
@@ -63,7 +64,8 @@ def _statement(engine: Engine, scope: Scope, request: IncomingStatement, now: da
         session=scope.session,
         type=None if asked.type is None else member(MemoryType, asked.type, "type"),
         scope=request.layer or checked_layer(asked.scope),
-        expires=_end_date(engine, asked.expires, now),
+        expires=None if asked.expires == NO_END_DATE else _end_date(engine, asked.expires, now),
+        clears_end_date=asked.expires == NO_END_DATE,
         sensitive=bool(asked.sensitive),
         pinned=bool(asked.pinned),
         replaces=asked.replaces,

@@ -82,7 +82,7 @@ class MemoryWriter:
         # Dropping what the statement answered may have changed the targets' links.
         targets = ledger.load(target.id for target in plan.targets) if plan.answered else list(plan.targets)
         if plan.step is Step.REINFORCE:
-            return Change.REINFORCED, self._reinforce(targets[0], incoming, derived)
+            return Change.REINFORCED, self._reinforce(targets[0], incoming, derived, origin)
         incoming = replace(inherit_privacy(incoming, [*targets, *plan.answered]), reason=plan.reason)
         if plan.step is Step.BACKDATE:
             return self._backdate(targets[0], incoming, derived)
@@ -97,7 +97,7 @@ class MemoryWriter:
         successor = ledger.supersede(targets, inherit(self._engine, incoming, targets, origin))
         return Change.SUPERSEDED, ledger.add(successor, derived)
 
-    def _reinforce(self, twin: Memory, incoming: Memory, derived: Derived) -> Memory:
+    def _reinforce(self, twin: Memory, incoming: Memory, derived: Derived, origin: Origin) -> Memory:
         """Note that a memory was said again. Only a source trusted as much as the first makes it surer or fresher."""
         ledger = self._ledger
         supports = (*twin.supports, *incoming.supports)
@@ -116,7 +116,7 @@ class MemoryWriter:
             confidence=round(1 - (1 - max(twin.confidence, incoming.confidence)) * DOUBT_LEFT, 4),
             confirmed=twin.confirmed or trust(incoming) > trust(twin),
             pinned=twin.pinned or incoming.pinned,
-            deadline=incoming.deadline or twin.deadline,
+            deadline=None if origin.clears_end_date else incoming.deadline or twin.deadline,
             restated_at=max(twin.restated_at, incoming.stated_at),
             validated_at=max(twin.validated_at, min(incoming.stated_at, ledger.now)),
         )

@@ -9,7 +9,7 @@ from uuid import UUID
 
 from wellkept.core import limits, records
 from wellkept.core.errors import BadInput, NotFound
-from wellkept.core.kinds import MemoryScope, Sensitivity, Status
+from wellkept.core.kinds import MemoryScope, Status
 from wellkept.core.location import Location
 from wellkept.handle import Handle
 from wellkept.interfaces.adapters import mem0_adding as adding
@@ -270,24 +270,11 @@ def _erase(mem: Handle, stored: Iterable[records.Memory | records.Message]) -> N
 
 
 def _erase_learned(mem: Handle, project: str | None, learned: Sequence[records.Memory]) -> None:
-    """An erasure takes every version, so a current one that was said elsewhere is then kept again."""
-    chains = {memory.chain for memory in learned}
-    heirs = [memory for memory in mem.list() if memory.chain in chains and memory.metadata.get(PROJECT_KEY) != project]
-    try:
-        _erase(mem, learned)
-    finally:
-        for heir in heirs:
-            mem.scoped(project=None).remember(
-                heir.text,
-                source="user" if heir.confirmed else heir.source,
-                type=heir.type,
-                scope="personal",
-                expires=heir.deadline,
-                sensitive=heir.sensitivity is Sensitivity.SENSITIVE,
-                pinned=heir.pinned,
-                at=heir.restated_at,
-                metadata=heir.metadata,
-            )
+    """A memory whose current version was said elsewhere loses only the versions that were learned here."""
+    outliving = {memory.chain for memory in mem.list() if memory.metadata.get(PROJECT_KEY) != project}
+    for memory in learned:
+        with suppress(NotFound):  # it went with an earlier one
+            require_verified(mem.forget(memory.id, this_version_only=memory.chain in outliving))
 
 
 def _missing() -> BadInput:

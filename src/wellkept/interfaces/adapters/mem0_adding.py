@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 from wellkept.core import limits
 from wellkept.core.kinds import Change, Status
+from wellkept.core.options import NO_END_DATE
 from wellkept.core.records import Memory
 from wellkept.core.results import Outcome
 from wellkept.core.time import Moment
 from wellkept.handle import Handle
 from wellkept.interfaces.adapters import mem0_replies as replies
 from wellkept.interfaces.adapters.mem0_entities import MARK, PROJECT_KEY
-from wellkept.interfaces.adapters.mem0_input import NEVER, Json, end_after, end_of, present
+from wellkept.interfaces.adapters.mem0_input import Json, end_after, end_of, present
 
 _SOURCES = {"user": "user", "assistant": "agent"}
 _TOO_LONG = f"A memory may have {limits.TEXT_BYTES // 1024} KiB. The message was kept as history."
@@ -41,7 +42,7 @@ def keep(home: Handle, message: Json, labels: Json, at: Moment | None) -> Json:
     if outcome.change is Change.REINFORCED and outcome.memory and source in ("user", outcome.memory.source):
         outcome = _relabelled(home, outcome, labels)
     elif outcome.memory and not end_of(labels) and _inherited_its_end(home, outcome.memory):
-        _new_version(home, outcome.memory, outcome.memory.metadata, NEVER)
+        _new_version(home, outcome.memory, outcome.memory.metadata, NO_END_DATE)
     return replies.event(outcome) | replies.speaker(speaker)
 
 
@@ -67,7 +68,7 @@ def _as_labelled(home: Handle, outcome: Outcome, labels: Json) -> Outcome:
         return _relabelled(home, own, labels) if own.change is Change.REINFORCED else own
     if outcome.change is Change.REINFORCED:
         return _relabelled(home, outcome, labels)
-    if end := end_of(labels) or (NEVER if _inherited_its_end(home, memory) else None):
+    if end := end_of(labels) or (NO_END_DATE if _inherited_its_end(home, memory) else None):
         _new_version(home, memory, memory.metadata, end)
     return outcome
 

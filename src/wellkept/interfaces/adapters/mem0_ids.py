@@ -5,7 +5,6 @@ A UUID holds the record's own id, whether it is a message, and short digests of 
 
 from collections.abc import Iterator
 from typing import NamedTuple
-from urllib.parse import unquote
 from uuid import UUID
 
 from wellkept.core.ids import as_number, digest, from_number
@@ -43,10 +42,6 @@ class Locator:
 
     def addresses(self, id: object) -> Iterator[Address]:
         """Where the record may be, the likeliest first."""
-        parts = [unquote(part) for part in str(id).split(":")]
-        if len(parts) == 3 and parts[1]:  # an earlier release's id
-            yield Address(self._mem.scoped(user=parts[1], project=parts[2] or None), parts[0])
-            return
         try:
             spelled = UUID(str(id)).hex
         except ValueError:

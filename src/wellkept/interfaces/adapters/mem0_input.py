@@ -6,6 +6,7 @@ from datetime import UTC, date, datetime
 from typing import Any
 
 from wellkept.core.errors import BadInput
+from wellkept.core.options import NO_END_DATE
 from wellkept.core.time import Moment
 from wellkept.formats.messages import text_of_parts
 from wellkept.interfaces.adapters.common import as_json
@@ -14,8 +15,6 @@ from wellkept.interfaces.adapters.mem0_entities import MARK, NAMES, PROJECT_KEY
 Json = dict[str, Any]
 Day = str | date | None
 Timestamp = Moment | float | None
-
-NEVER = "2999-12-31"  # a new version keeps the old one's end unless it is given another
 
 _ROLES = {"human": "user", "ai": "assistant", "model": "assistant", "function": "tool", "developer": "system"}
 _TURN = re.compile(r"^[ \t]*(user|human|assistant|ai|model|system|tool|function):", re.IGNORECASE | re.MULTILINE)
@@ -75,7 +74,7 @@ def end_of(labels: Mapping[str, Any]) -> str | None:
 
 def end_after(old: Mapping[str, Any], labels: Mapping[str, Any]) -> str | None:
     """The end of a new version with these labels. It does not keep an expiration date that only the `old` ones have."""
-    return end_of(labels) or (NEVER if end_of(old) else None)
+    return end_of(labels) or (NO_END_DATE if end_of(old) else None)
 
 
 def present(values: Json) -> Json:

@@ -95,7 +95,7 @@ class WellkeptSession:
 
     def _clear(self) -> None:
         require_verified(self._mem.forget(session=self.session_id, this_project_only=True, keep_memories=True))
-        # What a failed write left, and an earlier release's files, are attached to no message.
+        # A write that was cut off may have left files that no message names.
         self._erase(*(file.id for file in self._mem.files(self.session_id) if file.name.startswith(FILE_PREFIX)))
 
     def _erase(self, *ids: str | None) -> None:

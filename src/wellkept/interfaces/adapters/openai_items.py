@@ -89,7 +89,7 @@ def as_item(mem: Handle, message: Message) -> Json | None:
         return None
     # A ref that held a vendor's token has become a digest, and the item's scrubbed ids stand.
     fields.extend(zip(record.get("ids", ()), (message.ref or "").split(" ")[1:], strict=False))
-    if words := record.get("words") or (record.get("plain") and ["content"]):  # "plain" is an earlier release's
+    if words := record.get("words"):
         fields.append((words, message.text))
     if record.get("parsed"):
         fields.append((["arguments"], _compact(item["arguments"])))

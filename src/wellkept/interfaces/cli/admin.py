@@ -51,6 +51,9 @@ def forget(
     keep_memories: Annotated[
         bool, typer.Option("--keep-memories", help="With --whole-session: spare what was learned in it.")
     ] = False,
+    this_version_only: Annotated[
+        bool, typer.Option("--this-version-only", help="With a memory's ID: spare its other versions.")
+    ] = False,
     dry_run: DryRun = False,
     yes: Yes = False,
 ) -> None:
@@ -68,6 +71,7 @@ def forget(
         run.mem.forget,
         this_project_only=this_project_only,
         keep_memories=keep_memories,
+        this_version_only=this_version_only,
         including_projects=including_projects or (),
         including_subjects=including_subjects or (),
     )

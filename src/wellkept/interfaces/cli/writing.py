@@ -23,7 +23,7 @@ def remember(
     source: Annotated[Source, typer.Option(case_sensitive=False, help="Who says so.")] = Source.USER,
     type: Annotated[MemoryType | None, typer.Option(case_sensitive=False, help="Default: read from the text.")] = None,
     scope: Annotated[str | None, typer.Option(help="personal or project. Default: read from the text.")] = None,
-    expires: Annotated[str | None, typer.Option(help="Its last day, or the time it ends (ISO 8601).")] = None,
+    expires: Annotated[str | None, typer.Option(help="Its last day or time (ISO 8601), or none.")] = None,
     sensitive: Annotated[bool, typer.Option("--sensitive", help="Keep it private, and for less time.")] = False,
     pinned: Annotated[bool, typer.Option("--pinned", "--pin", help="Put it in every context.")] = False,
     replaces: Annotated[str | None, typer.Option(metavar="ID", help="The memory that it supersedes.")] = None,

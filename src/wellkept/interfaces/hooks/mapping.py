@@ -31,9 +31,7 @@ def _doubts(folder: Folder, projects: Sequence[Project]) -> Iterator[tuple[Proje
         if path == here:
             yield project, "which had another repository here"
     for project, path in folders:
-        # With no marks, as an earlier release left it, a folder beside this one may have been renamed.
-        is_unmarked_sibling = folder.root and path.parent == here.parent and str(path) not in project.marks
-        if (path.name == here.name or is_unmarked_sibling) and not os.path.exists(path):  # noqa: PTH110
+        if path.name == here.name and not os.path.exists(path):  # noqa: PTH110
             yield project, "whose own folder is gone"
     for project, path in folders:
         if path in here.parents:

@@ -101,7 +101,7 @@ class Memories(RecordTable[Memory]):
         )
 
     def unlinked(self, spaces: Spaces, limit: int) -> list[Memory]:
-        """Those that an earlier release stored, which have yet to be read for their subjects."""
+        """Those from format 1, which have yet to be read for their subjects."""
         return self._select(spaces, "r.links IS NULL", limit=limit)
 
     def with_links(self, spaces: Spaces) -> list[Memory]:
@@ -183,12 +183,15 @@ class Memories(RecordTable[Memory]):
         )
         return self._select(spaces, condition, [to_micros(now), to_micros(until)], order=("r.expires_at", "r.id"))
 
-    def lapsed(self, space: Space, now: datetime, archived_before: datetime, limit: int) -> list[Memory]:
-        """Those past their end, less those that are resting in the archive."""
-        condition = "r.expires_at <= ? AND (r.status NOT IN (?, ?, ?) OR (r.expires_at <= ? AND r.updated_at <= ?))"
-        resting = map(str, RESTING)
-        values = [to_micros(now), *resting, *[to_micros(archived_before)] * 2]
-        return self._select([space], condition, values, limit=limit, by_id=True)
+    def expired(self, space: Space, now: datetime, limit: int) -> list[Memory]:
+        """Those past their end that are not in the archive yet."""
+        condition = f"r.expires_at <= ? AND r.status NOT IN ({marks(RESTING)})"
+        return self._select([space], condition, [to_micros(now), *map(str, RESTING)], limit=limit, by_id=True)
+
+    def done_resting(self, space: Space, since: datetime, limit: int) -> list[Memory]:
+        """Those in the archive that had ended, and were last changed, by that time."""
+        condition = f"r.expires_at <= ? AND r.updated_at <= ? AND r.status IN ({marks(RESTING)})"
+        return self._select([space], condition, [*[to_micros(since)] * 2, *map(str, RESTING)], limit=limit, by_id=True)
 
     def _row(self, record: Memory) -> Row:
         return _values(record, _ALL)

@@ -38,11 +38,8 @@ const RECORDS = {
   receipt: ["Receipt", receipt, "forget"],
 };
 
-// Addresses that may have been bookmarked.
-const FORMER = { "#history": "#sessions", "#preview": "#agent" };
-
 export function routeOf(hash) {
-  const [asked, id] = (FORMER[hash] ?? hash.replace(/^#files\//, "#file/")).slice(1).split("/");
+  const [asked, id] = hash.slice(1).split("/");
   if (id && Object.hasOwn(RECORDS, asked)) {
     const [title, draw, under] = RECORDS[asked];
     return { title, draw, under, id: decoded(id) };

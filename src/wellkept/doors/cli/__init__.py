@@ -1,1 +1,0 @@
-"""See `wellkept.interfaces.cli`."""

@@ -1,5 +1,0 @@
-"""Moved to `wellkept.interfaces.main`."""
-
-from wellkept.interfaces.main import main
-
-__all__ = ["main"]
