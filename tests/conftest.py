@@ -2,11 +2,13 @@
 
 import os
 from datetime import UTC, datetime, timedelta
+from importlib import import_module
 from pathlib import Path
 
 import pytest
 import servers
 from hypothesis import HealthCheck, settings
+from scripted_judge import ScriptedJudge
 from support import bytes_in, need
 
 import wellkept
@@ -114,6 +116,12 @@ def folder(tmp_path):
 @pytest.fixture(params=["sqlite", "postgres"])
 def store(request):
     return request.getfixturevalue("folder" if request.param == "sqlite" else "team_store")
+
+
+@pytest.fixture
+def scripted_judge(monkeypatch):
+    """Stores that are opened after it get the judge of `scripted_judge.py`, in place of the trained one."""
+    monkeypatch.setattr(import_module("wellkept.open"), "EncoderJudge", ScriptedJudge)
 
 
 @pytest.fixture

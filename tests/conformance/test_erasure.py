@@ -7,6 +7,8 @@ from support import share
 
 import wellkept
 
+pytestmark = pytest.mark.usefixtures("scripted_judge")
+
 
 def texts(found):
     return [item.text for item in found]

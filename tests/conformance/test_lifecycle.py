@@ -4,6 +4,8 @@ import pytest
 
 import wellkept
 
+pytestmark = pytest.mark.usefixtures("scripted_judge")
+
 
 def texts(hits):
     return [hit.text for hit in hits]

@@ -4,6 +4,8 @@ import pytest
 
 import wellkept
 
+pytestmark = pytest.mark.usefixtures("scripted_judge")
+
 
 def erase_something(mem):
     mem.observe("Quillon keeps the key.", role="assistant")

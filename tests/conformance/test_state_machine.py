@@ -21,6 +21,8 @@ from hypothesis.stateful import (
 
 import wellkept
 
+pytestmark = pytest.mark.usefixtures("scripted_judge")
+
 FORMS = [
     "The default branch is {}.",
     "The default branch is now {}.",

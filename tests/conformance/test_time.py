@@ -8,6 +8,8 @@ import wellkept
 from wellkept.lifecycle import retention
 from wellkept.lifecycle.schedule import sweep_every_tenant
 
+pytestmark = pytest.mark.usefixtures("scripted_judge")
+
 YEARS = 5 * 365
 
 

@@ -7,6 +7,8 @@ from support import share
 
 import wellkept
 
+pytestmark = pytest.mark.usefixtures("scripted_judge")
+
 
 def state(mem):
     return [replace(memory, used_at=None) for memory in mem.list(status=None)]

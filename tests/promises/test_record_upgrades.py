@@ -6,6 +6,8 @@ import pytest
 
 from wellkept.storage.migrations import _3_RECORDS
 
+pytestmark = pytest.mark.usefixtures("scripted_judge")
+
 PLAIN = {"openai_agents": {"item": {"role": "assistant", "plain": True}, "plain": True, "answers": False}}
 
 
