@@ -117,7 +117,7 @@ def test_the_block_keeps_to_its_budget(then, now, budget):
 def test_explaining_gives_reasons_and_does_not_count_as_use(now):
     rule, other = (now.remember(text).memory for text in ("We use pnpm, never npm.", "The mascot is an otter."))
     given = now.context_with_ids("install lodash", explain=True)
-    assert given["ids"] == [rule.id] and "bears on packages" in given["why"][rule.id]
+    assert given["ids"] == [rule.id] and "on a topic that the request needs" in given["why"][rule.id]
     assert given["why"][other.id].startswith("Left out: it is too unlikely")
     assert now.get(rule.id).used_at is None
     assert "why" not in now.context_with_ids("install lodash") and now.get(rule.id).used_at

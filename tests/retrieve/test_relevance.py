@@ -70,7 +70,7 @@ def test_slips_identifiers_and_topics_lead_to_a_memory(either):
     assert recalled(either, "max_retries") == ["Set self.max_retries to 5."]
     [hit] = either.recall("Plan a dinner for Saturday.")
     assert "shellfish" in hit.text
-    assert "bears on food" in hit.why
+    assert "on a topic that the request needs" in hit.why
 
 
 @pytest.mark.parametrize("position", [0, 150, 300])

@@ -25,7 +25,7 @@ OTHER_MODEL = "other_model"  # its cosines count, but the topics are read from w
 SPARE = 20  # nominees beyond the limit
 NEAREST_MISSES = 5
 NO_SIGN = "it may apply"
-NOTICEABLE = 0.002  # what a topic must say for a memory to be named
+NOTICEABLE = 0.002  # the least that a topic adds to a memory's score to be given as a reason
 
 
 class Floors(NamedTuple):
@@ -201,12 +201,6 @@ def _apply_floors(
             yield Relevant(memory, chance, f"{cause} ({chance:.2f})"), False
 
 
-def _topics(evidence: Evidence, row_index: int) -> list[str]:
-    """Those that speak for the memory, the strongest first."""
-    strengths = {name: need[row_index] for name, need in evidence.topics.items() if need[row_index] >= NOTICEABLE}
-    return sorted(strengths, key=lambda name: -strengths[name])
-
-
 def _why(evidence: Evidence, row_index: int) -> str:
     shared = [word.text for word in evidence.words if row_index in word.row_indexes]
     related = [word for word, matching in evidence.related.items() if matching[row_index] and word not in shared]
@@ -214,7 +208,7 @@ def _why(evidence: Evidence, row_index: int) -> str:
     causes = {
         f"shares the words {', '.join(shared[:6])}": shared,
         f"has a word related to {', '.join(related[:3])}": related,
-        **{f"bears on {name}": True for name in _topics(evidence, row_index)},
+        "on a topic that the request needs": any(need[row_index] >= NOTICEABLE for need in evidence.topics.values()),
         f"close in meaning ({meaning:.2f})": meaning >= 0.2,
     }
     return "; ".join(cause for cause, holds in causes.items() if holds) or NO_SIGN
