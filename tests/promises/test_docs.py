@@ -11,7 +11,7 @@ from wellkept.interfaces.cli.app import run
 from wellkept.interfaces.evaluation import play
 
 ROOT = Path(__file__).parents[2]
-PAGES = {path.name: path for path in (ROOT / "README.md", ROOT / "CONTRIBUTING.md", *ROOT.glob("docs/*.md"))}
+PAGES = {path.name: path for path in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"))}
 
 
 def blocks(name, language):
