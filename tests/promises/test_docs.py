@@ -63,3 +63,11 @@ def test_links_lead_somewhere(name):
         assert path.exists(), target
         headings = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.MULTILINE) if anchor else []
         assert not anchor or anchor in [each.lower().replace(" ", "-") for each in headings], anchor
+
+
+def test_the_files_that_the_architecture_names_exist():
+    package, folder = ROOT / "src/wellkept", ""
+    for line in PAGES["architecture.md"].read_text(encoding="utf-8").splitlines():
+        paths = re.findall(r"`([\w./]+(?:\.py|/))`", line.replace("`src/wellkept/`", ""))
+        folder = next((path for path in paths if path.endswith("/")), folder)  # a bare name is in the last one named
+        assert [path for path in paths if not any((package / at / path).exists() for at in ("", folder))] == []
