@@ -180,7 +180,7 @@ class Ledger:
                 confirmed=part.confirmed or merged.confirmed,
                 confidence=max(part.confidence, merged.confidence),
             )
-            for part in self._resting_parts(merged)
+            for part in self._archived_parts(merged)
         ]
 
     def take_out_of_merge(self, memory: Memory) -> Memory:
@@ -194,10 +194,10 @@ class Ledger:
 
     def _keep_parts_with(self, merged: Memory) -> None:
         """A merge's parts expire, and are deleted, when it is: if sooner, changing one fact would lose the others."""
-        if merged.is_merge and (parts := self._resting_parts(merged)):
+        if merged.is_merge and (parts := self._archived_parts(merged)):
             self.save_state(replace(part, expires_at=merged.expires_at, updated_at=merged.updated_at) for part in parts)
 
-    def _resting_parts(self, merged: Memory) -> list[Memory]:
+    def _archived_parts(self, merged: Memory) -> list[Memory]:
         return [part for part in self.parts_of(merged) if part.status is Status.ARCHIVED]
 
 

@@ -14,7 +14,7 @@ from wellkept.core.options import RunOptions
 from wellkept.core.scope import Space, person_id
 from wellkept.erase import flow
 from wellkept.open import connect
-from wellkept.write.deferring import MOST_IN_A_HOOK
+from wellkept.write.deferring import MAX_IN_A_HOOK
 
 FACT = "The Zanzibar upload limit is 10 MB."
 BYSTANDER = "The kiln is in the shed."
@@ -120,7 +120,7 @@ def test_a_read_does_not_wait_for_the_lock(store, mem, defer):
 
 
 def test_a_hook_takes_a_share_of_a_long_queue_and_does_not_jump_it(mem, hurried, defer):
-    said = [f"Step {number}." for number in range(MOST_IN_A_HOOK + 2)]
+    said = [f"Step {number}." for number in range(MAX_IN_A_HOOK + 2)]
     defer(*said, role="tool")
     with pytest.raises(Postponed):
         hurried.observe("Late.", role="tool")

@@ -4,7 +4,7 @@ import pytest
 from support import share
 
 from wellkept.compat.mem0 import Memory
-from wellkept.erase.candidates import MOST_SCANS
+from wellkept.erase.candidates import MAX_SCANS
 
 
 def texts(records):
@@ -34,7 +34,7 @@ def test_files_are_found_by_name(mem):
     assert mem.files(name="a\0.md") == mem.files("\ud800") == []
 
 
-@pytest.mark.parametrize("count", [3, MOST_SCANS + 2])
+@pytest.mark.parametrize("count", [3, MAX_SCANS + 2])
 def test_the_repeats_of_every_version_are_erased(store, mem, count):
     said = [f"The mascot is Quokka{chr(97 + number) * 3}." for number in range(count)]
     memory = mem.remember(said[0]).memory

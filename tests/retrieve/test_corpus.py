@@ -19,7 +19,7 @@ def test_order_and_counts_do_not_depend_on_how_rows_arrive(messages, random):
         for number, (at, session, words) in enumerate(messages)
     ]
     corpus, waiting = Corpus(), random.sample(rows, len(rows))
-    with patch.object(postings, "MOST_RECENT", 5):
+    with patch.object(postings, "MAX_RECENT", 5):
         while waiting:
             corpus.put([waiting.pop() for _ in range(random.randint(1, len(waiting)))])
             corpus.threads()

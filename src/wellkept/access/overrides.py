@@ -12,8 +12,8 @@ from wellkept.engine import Engine
 from wellkept.models.protocol import Pair, Relation
 from wellkept.text.terms import terms
 
-RIVALS = 2  # of the project's memories, for each personal one
-LEAST_OVERLAP = 0.25  # of the shorter one's words
+MAX_COMPETING = 2  # of the project's memories, for each personal one
+MIN_OVERLAP = 0.25  # of the shorter one's words
 JUDGED_AT_ONCE = 16  # pairs; any more wait for a later call
 STANDING = 200  # memories that a session's opening may draw on
 
@@ -30,7 +30,7 @@ def overrides(
 
     The judge's verdicts are stored, so each pair is judged once, and a caller that can load no model has them too.
     """
-    if not (rivals := _rivals(memories)):
+    if not (rivals := _competing(memories)):
         return {}
     with engine.store.reading(scope.tenant) as tx:
         hides = tx.overrides.of({own.id for own, _ in rivals})
@@ -57,7 +57,7 @@ def precompute_overrides(engine: Engine, scope: Scope, now: datetime, most: int 
     overrides(engine, scope, [*personal, *in_project], most=most)
 
 
-def _rivals(memories: Sequence[Memory]) -> list[tuple[Memory, Memory]]:
+def _competing(memories: Sequence[Memory]) -> list[tuple[Memory, Memory]]:
     """Each personal memory with those of the project that share most of its words."""
     personal = [memory for memory in memories if memory.scope is MemoryScope.PERSONAL]
     in_project = [memory for memory in memories if memory.scope is MemoryScope.PROJECT]
@@ -72,6 +72,6 @@ def _rivals(memories: Sequence[Memory]) -> list[tuple[Memory, Memory]]:
             for other in in_project
             if mine & words[other.id]
         ]
-        closest = sorted(shared, key=lambda scored: (-scored[0], scored[1].id))[:RIVALS]
-        pairs += [(own, other) for overlap, other in closest if overlap >= LEAST_OVERLAP]
+        closest = sorted(shared, key=lambda scored: (-scored[0], scored[1].id))[:MAX_COMPETING]
+        pairs += [(own, other) for overlap, other in closest if overlap >= MIN_OVERLAP]
     return pairs

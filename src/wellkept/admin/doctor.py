@@ -15,7 +15,7 @@ from wellkept.erase import verify
 from wellkept.erase.delete import delete_selection
 from wellkept.erase.select import Selection
 from wellkept.ledger import open_ledger
-from wellkept.lifecycle.schedule import LEAP
+from wellkept.lifecycle.schedule import MAX_CLOCK_JUMP
 from wellkept.marks.backlog import mark_backlog
 from wellkept.retrieve.backlog import BATCH, TableName, embed, record_table
 from wellkept.secrets.file_contents import scrubbed_version
@@ -86,7 +86,7 @@ def _retention(clock_state: ClockState | None) -> str:
     if clock_state is None or clock_state.leapt_to is None:
         return "it follows the clock"
     return (
-        f"it waits until {clock_state.leapt_to + LEAP:%Y-%m-%d}, since the clock went from "
+        f"it waits until {clock_state.leapt_to + MAX_CLOCK_JUMP:%Y-%m-%d}, since the clock went from "
         f"{clock_state.believed:%Y-%m-%d} to {clock_state.leapt_to:%Y-%m-%d} at one step"
     )
 

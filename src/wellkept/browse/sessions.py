@@ -36,7 +36,7 @@ def sessions(engine: Engine, scope: Scope, after: str, limit: int | None) -> lis
         if not messages:  # it has been erased meanwhile
             continue
         project = next((project for project in scope.projects if project.id == span.space.project), None)
-        own = _resting_on(learned, set(said))
+        own = _supported_by(learned, set(said))
         found.append(
             Session(
                 id=span.id,
@@ -81,5 +81,5 @@ def _learned_from(engine: Engine, tx: Transaction, scope: Scope, messages: Colle
     return [aged(memory, now, engine.policy) for memory in sorted(linked, key=lambda memory: memory.id)]
 
 
-def _resting_on(memories: Sequence[Memory], messages: set[str]) -> list[Memory]:
+def _supported_by(memories: Sequence[Memory], messages: set[str]) -> list[Memory]:
     return [memory for memory in memories if not messages.isdisjoint(memory.supports)]

@@ -8,14 +8,14 @@ from wellkept.core.scope import Space
 from wellkept.storage.tables.records import Record, RecordTable
 from wellkept.text.terms import terms
 
-MOST_SCANS = 8  # by the database; for more, reading every record once is quicker
+MAX_SCANS = 8  # by the database; for more, reading every record once is quicker
 
 
 class Candidates(Generic[Record]):
     """The records that hold all the term codes of any one of `clues`, indexed by their terms."""
 
     def __init__(self, table: RecordTable[Record], spaces: Sequence[Space], clues: Collection[Sequence[bytes]]) -> None:
-        if len(clues) > MOST_SCANS:
+        if len(clues) > MAX_SCANS:
             self._records = {record.id: record for record in table.everything(spaces)}
         else:
             self._records = {record.id: record for codes in clues for record in table.with_terms(spaces, codes)}

@@ -21,7 +21,7 @@ def remaining(tx: Transaction, scope: Scope, everyones: Sequence[Memory], name: 
     subject = SubjectMatcher(name, everyones)
     staying = [memory for memory in everyones if memory.id not in selection.memories and memory.status in OPEN]
     projects = dict(_projects_staying(tx, scope, subject, selection))
-    people = dict(_companions_staying(subject, selection, staying))
+    people = dict(_related_people_left(subject, selection, staying))
     sentences, near = [*projects.values(), *people.values()], []
     if others := sum(subject.is_meant_by(memory) for memory in staying):
         sentences.append(
@@ -77,7 +77,7 @@ def _left_in(tx: Transaction, scope: Scope, project: Project, selection: Selecti
     return ", ".join(_counted(*amount) for amount in amounts if amount[0])
 
 
-def _companions_staying(
+def _related_people_left(
     subject: SubjectMatcher, selection: Selection, staying: Sequence[Memory]
 ) -> Iterator[tuple[str, str]]:
     """People whom the erased memories named with the subject, such as a client's contact, each with a sentence."""

@@ -19,7 +19,7 @@ from wellkept.erase.remaining import remaining
 from wellkept.storage.store import Transaction
 from wellkept.text.names import name_key
 
-MOST_INCLUDED = 100  # subjects, each of which takes a pass over the user's records
+MAX_INCLUDED = 100  # subjects, each of which takes a pass over the user's records
 
 
 class Request(NamedTuple):
@@ -125,7 +125,7 @@ def _subject_name(engine: Engine, given: object) -> str:
 def _by_subject(
     engine: Engine, scope: Scope, given: object, projects: Sequence[object], companions: Sequence[object]
 ) -> Request:
-    limits.check_count(len(companions), "The number of included subjects", MOST_INCLUDED)
+    limits.check_count(len(companions), "The number of included subjects", MAX_INCLUDED)
     name, *others = (_subject_name(engine, subject) for subject in (given, *companions))
     with engine.store.reading(scope.tenant) as tx:
         spaces = sorted(authorization.held_spaces(tx, scope))

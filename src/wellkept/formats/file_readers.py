@@ -18,7 +18,7 @@ from wellkept.core.results import Progress
 from wellkept.formats.documents import read_document
 from wellkept.formats.entries import Entry, MessageEntry, Problem
 from wellkept.formats.export import header_of
-from wellkept.formats.json_layout import START, is_json_lines, opening_of
+from wellkept.formats.json_layout import START, first_tokens, is_json_lines
 from wellkept.formats.messages import read_json, read_json_lines
 from wellkept.formats.sources import Source, Upload, checked_encoding, open_binary, text_and_notes
 
@@ -100,7 +100,7 @@ def _reader(file: IO[str], suffix: str) -> Reader:
     file.seek(0)
     if header_of(start.partition("\n")[0]):
         raise BadInput("It is a wellkept export. Use `wellkept import`.")
-    if suffix in DOCUMENTS or (suffix not in MESSAGES and "start_map" not in opening_of(start)):
+    if suffix in DOCUMENTS or (suffix not in MESSAGES and "start_map" not in first_tokens(start)):
         return read_document
     return read_json_lines if is_json_lines(start, suffix) else read_json
 

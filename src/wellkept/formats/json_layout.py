@@ -10,7 +10,7 @@ import ijson
 START = 65536  # characters
 
 
-def opening_of(start: str) -> tuple[str, ...]:
+def first_tokens(start: str) -> tuple[str, ...]:
     """The parser's first two events, such as `start_array` and `start_map`; fewer if it stops before them."""
     events = []
     with suppress(ijson.JSONError, UnicodeError):

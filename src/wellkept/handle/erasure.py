@@ -84,7 +84,7 @@ class Erasure:
         from wellkept.lifecycle.retention import sweep
 
         engine, scope = call.engine, call.scope
-        return sweep(engine, scope, schedule.believed_time(engine, scope.tenant, engine.now()))
+        return sweep(engine, scope, schedule.trusted_time(engine, scope.tenant, engine.now()))
 
     @operation(Action.ADMINISTER, "POST /rescrub")
     def rescrub(self, call: Call) -> Receipt:

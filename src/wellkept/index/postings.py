@@ -9,7 +9,7 @@ from wellkept.index.columns import RowIndexes
 
 _PLACE_BITS = np.uint64(32)
 _PLACE_MASK = np.uint64(2**32 - 1)
-MOST_RECENT = 32_768  # occurrences
+MAX_RECENT = 32_768  # occurrences
 
 
 class Postings:
@@ -29,7 +29,7 @@ class Postings:
         """The rows must be higher than all earlier ones."""
         added = np.sort(codes.astype(np.uint64) << _PLACE_BITS | row_indexes.astype(np.uint64))
         self._recent = _merged(self._recent, added)
-        if len(self._recent) > MOST_RECENT:
+        if len(self._recent) > MAX_RECENT:
             self._settled, self._recent = _merged(self._settled, self._recent), np.zeros(0, dtype=np.uint64)
 
     def occurrences(self, codes: Sequence[int]) -> RowIndexes:

@@ -20,7 +20,7 @@ from wellkept.write.reconcile import Incoming
 from wellkept.write.relations import Relations
 
 LONGEST_MERGE = 400  # characters; a longer memory is recalled for too many things
-DISPENSABLE = (MemoryType.PROJECT, MemoryType.SEMANTIC, MemoryType.EPISODIC)
+CONSOLIDATED_TYPES = (MemoryType.PROJECT, MemoryType.SEMANTIC, MemoryType.EPISODIC)
 
 # A name ("Kim", "Client A") or a short noun phrase, followed by a verb in the present tense.
 _SUBJECT = re.compile(
@@ -92,7 +92,7 @@ def _is_dropped(memory: Memory) -> bool:
 
 def _is_dispensable(memory: Memory) -> bool:
     return (
-        memory.type in DISPENSABLE
+        memory.type in CONSOLIDATED_TYPES
         and memory.version == 1
         and memory.sensitivity is Sensitivity.NORMAL
         and not (memory.pinned or memory.disputed or memory.deadline)

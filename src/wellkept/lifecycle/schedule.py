@@ -10,9 +10,9 @@ from wellkept.engine import Engine
 from wellkept.storage.store import Transaction
 from wellkept.storage.tables.clocks import ClockState
 
-BETWEEN_SWEEPS = timedelta(hours=1)
-AFTER_A_REFUSAL = timedelta(minutes=1)
-LEAP = timedelta(days=7)  # a longer step forward is believed only once the new time has lasted as long
+SWEEP_INTERVAL = timedelta(hours=1)
+RETRY_INTERVAL = timedelta(minutes=1)
+MAX_CLOCK_JUMP = timedelta(days=7)  # a longer step forward is believed only once the new time has lasted as long
 LONGEST_GAP = timedelta(days=365)  # a second leap of more than this casts doubt on the first as well
 
 
@@ -23,7 +23,7 @@ def sweep_if_due(engine: Engine, scope: Scope) -> None:
     now = engine.now()
     if _is_recent(engine.swept_at.get(scope.tenant), now):
         return
-    engine.swept_at[scope.tenant] = now - BETWEEN_SWEEPS + AFTER_A_REFUSAL
+    engine.swept_at[scope.tenant] = now - SWEEP_INTERVAL + RETRY_INTERVAL
     with suppress(Unavailable):
         with engine.store.reading(scope.tenant) as tx:
             stored = tx.clock.read()
@@ -32,7 +32,7 @@ def sweep_if_due(engine: Engine, scope: Scope) -> None:
             return
         from wellkept.lifecycle.retention import sweep_some
 
-        believed = believed_time(engine, scope.tenant, now, best_effort=True)
+        believed = trusted_time(engine, scope.tenant, now, best_effort=True)
         if believed and not sweep_some(engine, scope, believed):
             engine.swept_at.pop(scope.tenant, None)  # the next call goes on with it
             return
@@ -51,7 +51,7 @@ def sweep_every_tenant(engine: Engine) -> None:
                 sweep_if_due(engine, scope)
 
 
-def believed_time(engine: Engine, tenant: str, now: datetime, *, best_effort: bool = False) -> datetime | None:
+def trusted_time(engine: Engine, tenant: str, now: datetime, *, best_effort: bool = False) -> datetime | None:
     """The time up to which retention may act, or `None` while it waits to see whether a leap lasts.
 
     A clock that the caller gave is taken at its word.
@@ -67,14 +67,14 @@ def believed_time(engine: Engine, tenant: str, now: datetime, *, best_effort: bo
 
 def advanced(clock_state: ClockState, now: datetime) -> ClockState:
     """The state after the clock has said `now`. A long absence looks like a leap, and is treated as one."""
-    if now <= clock_state.believed + LEAP:
+    if now <= clock_state.believed + MAX_CLOCK_JUMP:
         return clock_state._replace(believed=now, leapt_to=None)
     leapt_to = clock_state.leapt_to
-    if leapt_to is None or not leapt_to - LEAP <= now <= leapt_to + LONGEST_GAP:
+    if leapt_to is None or not leapt_to - MAX_CLOCK_JUMP <= now <= leapt_to + LONGEST_GAP:
         return clock_state._replace(leapt_to=now)
-    if now < leapt_to + LEAP:
+    if now < leapt_to + MAX_CLOCK_JUMP:
         return clock_state
-    return advanced(clock_state._replace(believed=leapt_to + LEAP, leapt_to=None), now)
+    return advanced(clock_state._replace(believed=leapt_to + MAX_CLOCK_JUMP, leapt_to=None), now)
 
 
 def _last_state(tx: Transaction, now: datetime) -> ClockState:
@@ -82,4 +82,4 @@ def _last_state(tx: Transaction, now: datetime) -> ClockState:
 
 
 def _is_recent(swept_at: datetime | None, now: datetime) -> bool:
-    return swept_at is not None and abs(now - swept_at) < BETWEEN_SWEEPS
+    return swept_at is not None and abs(now - swept_at) < SWEEP_INTERVAL

@@ -26,7 +26,7 @@ PROBES = (
     ("commit these changes", "Commit messages are written in the imperative."),
     ("How often should I water the ferns?", "Our garden is shady and damp."),
 )
-LEAST_SPREAD = 0.01  # a model that tells the probes apart by less cannot be calibrated
+MIN_SPREAD = 0.01  # a model that tells the probes apart by less cannot be calibrated
 
 
 class Scale(NamedTuple):
@@ -62,4 +62,4 @@ def measure(model: Embed, query_prefix: str = "", document_prefix: str = "") -> 
     requests, answers = np.split(model(texts), 2)
     cosines, is_pair = requests @ answers.T, np.eye(len(PROBES), dtype=bool)
     scale = Scale(float(cosines[~is_pair].mean()), float(cosines[is_pair].mean()))
-    return scale if scale.related - scale.unrelated >= LEAST_SPREAD else DEFAULT
+    return scale if scale.related - scale.unrelated >= MIN_SPREAD else DEFAULT

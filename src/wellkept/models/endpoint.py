@@ -17,7 +17,7 @@ LARGEST_REPLY = 64 * 1024 * 1024
 PAUSE = 30.0  # seconds without asking after a time-out, so that an outage costs one and not one a message
 LONGEST_PAUSE = 3600.0
 SHORT_WAIT = 5.0  # seconds of `Retry-After` that an ordinary call sits out
-MOST_TRIES = 4
+MAX_TRIES = 4
 
 
 class Refused(Unavailable):
@@ -46,7 +46,7 @@ class Endpoint:
 
     def post(self, body: object, *, timeout: float, longest_wait: float = SHORT_WAIT) -> Any:
         """The JSON reply. Nothing is sent before `Retry-After` has passed: the call waits for that, or fails."""
-        for _ in range(MOST_TRIES):
+        for _ in range(MAX_TRIES):
             wait = max(self._paused_until - time.monotonic(), 0)
             if wait > longest_wait:
                 break

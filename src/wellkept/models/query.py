@@ -25,7 +25,7 @@ INTENTS = (
     "material",  # not a request: a statement, or something pasted
 )
 READ = 2000  # characters
-MOST_TOPICS, FAINT = 4, 0.02
+MAX_TOPICS, MIN_TOPIC_STRENGTH = 4, 0.02
 
 Codes = NDArray[np.uint32]
 
@@ -75,7 +75,7 @@ class NeedsModel:
         # A task needs no topic of private life, advice none of a repository, and small talk neither.
         unlikely = np.where(arrays["is_of_work"], intents["advice"], intents["work"]) + intents["other"]
         strengths = outputs[len(INTENTS) :].clip(0, 1) * (1 - unlikely)
-        strongest = [index for index in np.argsort(-strengths)[:MOST_TOPICS] if strengths[index] >= FAINT]
+        strongest = [index for index in np.argsort(-strengths)[:MAX_TOPICS] if strengths[index] >= MIN_TOPIC_STRENGTH]
         return Needs(intents, [self._topic(index, float(strengths[index])) for index in strongest])
 
     def pull(self, codes: list[int]) -> list[float]:

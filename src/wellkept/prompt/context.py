@@ -22,7 +22,7 @@ if TYPE_CHECKING:  # it needs NumPy, which an opening is spared
     from wellkept.models.query import Needs
 
 SHORTEST_ENTRY = 25  # characters; sets how many candidates a budget could hold
-MOST_CANDIDATES = 1000
+MAX_CANDIDATES = 1000
 MEMORIES_BESIDE_HISTORY = 0.25  # of the budget, which history cannot take from memories that bear on a request
 RECAP_IN_AN_OPENING = 0.3  # of the budget, at most
 NEAREST_MISSES = 10
@@ -51,7 +51,7 @@ class _Chosen(NamedTuple):
 def context(engine: Engine, scope: Scope, query: str | None, options: ContextOptions) -> Context:
     """Pinned memories, then those that bear on the query or, with none, the standing ones; then the history."""
     now, budget, exclude = engine.now(), options.budget, options.exclude
-    most = min(budget // SHORTEST_ENTRY + len(exclude) + 1, MOST_CANDIDATES)
+    most = min(budget // SHORTEST_ENTRY + len(exclude) + 1, MAX_CANDIDATES)
     with engine.store.reading(scope.tenant) as tx:
         pinned = _usable(engine, scope, tx.memories.pinned(scope.memory_spaces), now)
     chosen = _bearing_on(engine, scope, query, most, options) if query else _standing(engine, scope, most, now)
@@ -106,7 +106,7 @@ def _usable(engine: Engine, scope: Scope, memories: list[Memory], now: datetime)
 def _bearing_on(engine: Engine, scope: Scope, query: str, limit: int, options: ContextOptions) -> _Chosen:
     from wellkept.retrieve.recall import find
 
-    found = find(engine, scope, query, limit, Filters(), None, with_spares=True, counts=not options.is_preview)
+    found = find(engine, scope, query, limit, Filters(), None, with_marginal=True, counts=not options.is_preview)
     memories = [hit.record for hit in found.hits if isinstance(hit.record, Memory)]
     return _Chosen(memories, {hit.id: hit.why for hit in found.hits}, found.left_out, found.needs)
 

@@ -19,7 +19,7 @@ from wellkept.text.terms import stem, terms, words
 
 EARLIER_FAILURES = 20  # that are followed up, the latest first
 REACH = 200  # tool calls after a failure, within which a success counts as its fix
-MOST_STEPS, MOST_MEMORIES = 6, 3
+MAX_STEPS, MAX_MEMORIES = 6, 3
 SHARED_TERMS = 3  # of an error, that make a memory be about it
 _ANY_ERROR = frozenset(terms("error errors failed failure exception cannot not no found file line test tests"))
 
@@ -60,7 +60,7 @@ def _describe_fix(engine: Engine, steps: Sequence[ToolCall]) -> str:
         "The command that passed": [f"`{passed.command}`"] if passed.command != failed.command else [],
     }
     lines = [
-        line for title, items in parts.items() if (line := listing(engine, title, items[-MOST_STEPS:], len(items), 160))
+        line for title, items in parts.items() if (line := listing(engine, title, items[-MAX_STEPS:], len(items), 160))
     ]
     heading = f"SEEN BEFORE: this error came up on {engine.local(failed.at):%Y-%m-%d}, and the command later passed."
     return "\n".join([heading, *(lines or ["Nothing was recorded in between."])])
@@ -79,4 +79,4 @@ def _about(error: str, command: str, scope: Scope, memories: Sequence[Memory], n
             score = len(shared) + SHARED_TERMS * len(shared & names)
             if score >= SHARED_TERMS and scope.sees(memory) and in_force(memory, now):
                 scored.append((score, memory))
-    return [memory for _, memory in sorted(scored, key=lambda pair: -pair[0])[:MOST_MEMORIES]]
+    return [memory for _, memory in sorted(scored, key=lambda pair: -pair[0])[:MAX_MEMORIES]]

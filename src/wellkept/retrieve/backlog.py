@@ -14,9 +14,9 @@ from wellkept.storage.tables.records import RecordTable
 
 TableName = Literal["memories", "messages"]
 BATCH = 256
-IN_PASSING, WITH_LOW_LATENCY = 2048, 16  # records that one read may embed before it answers
+MAX_PER_READ, WITH_LOW_LATENCY = 2048, 16  # records that one read may embed before it answers
 TURNS_A_PROMPT = 3
-SECONDS_IN_PASSING, SMALL_BATCH = 0.15, 16
+MAX_SECONDS_PER_READ, SMALL_BATCH = 0.15, 16
 
 
 def record_table(tx: Transaction, name: TableName) -> RecordTable[Any]:
@@ -30,9 +30,9 @@ def embed_pending(
     if not missing or not engine.embedder.model():
         return
     # Reads would hardly dent a backlog over the limit, so it is left to `catch_up`.
-    is_hurried = engine.run_options.low_latency or len(missing) > IN_PASSING
-    newest = heapq.nlargest(WITH_LOW_LATENCY if is_hurried else IN_PASSING, missing)
-    give_up = time.monotonic() + SECONDS_IN_PASSING
+    is_hurried = engine.run_options.low_latency or len(missing) > MAX_PER_READ
+    newest = heapq.nlargest(WITH_LOW_LATENCY if is_hurried else MAX_PER_READ, missing)
+    give_up = time.monotonic() + MAX_SECONDS_PER_READ
     with suppress(Unavailable):
         for start in range(0, len(newest), SMALL_BATCH):
             if time.monotonic() < give_up:

@@ -15,7 +15,7 @@ from wellkept.text.terms import Trait, is_unspaced
 
 RELATED_WORD = 0.9  # of the word itself
 ENOUGH_WORDS = 4  # a longer request is not held against a memory
-MOST_ASSOCIATED = 12  # words of a request
+MAX_ASSOCIATED = 12  # words of a request
 ASSOCIATED = 0.4  # the strength from which an associate may stand for a word
 _MINE = re.compile(r"\bmy (\w+)")
 
@@ -34,7 +34,7 @@ def gather(corpus: Corpus, text: str, needs: Needs, meaning: Floats, usable: Mas
     """`meaning` holds the cosines, on the default embedder's scale."""
     words = look_up(corpus, content_words(text), usable)
     related = {word.text: _holding(corpus, [word.code, *synonyms().of.get(word.code, ())], usable) for word in words}
-    leading = {word.text: word.code for word in words[:MOST_ASSOCIATED]}
+    leading = {word.text: word.code for word in words[:MAX_ASSOCIATED]}
     associated = dict(zip(leading, associations(corpus, list(leading.values())), strict=True))
     topics = {topic.name: topic.strength * _about(corpus, topic) for topic in needs.topics}
     share, complete = _share(words, related, usable)

@@ -16,7 +16,7 @@ from wellkept.retrieve.matching import Matches, Meaning, first_scores, match, no
 from wellkept.retrieve.question import Question
 from wellkept.retrieve.signals import Signals, signals
 
-LEAST_MEANING = 0.1  # a cosine below this is no evidence
+MIN_MEANING = 0.1  # a cosine below this is no evidence
 FEW_WORDS = 3  # a query this short is a search for its words, not a question
 SCORE_MIDDLE, SCORE_SPREAD = 6, 4  # map a sum of weights onto 0 to 1
 
@@ -79,8 +79,8 @@ def _exactness(query: str, matches: Matches, row_indexes: RowIndexes) -> Floats:
 
 
 def _has_evidence(matches: Matches, found: Signals, row_indexes: RowIndexes) -> Mask:
-    by_meaning = matches.meaning[row_indexes] >= LEAST_MEANING
-    if matches.meaning[row_indexes].max() >= 2 * LEAST_MEANING:
+    by_meaning = matches.meaning[row_indexes] >= MIN_MEANING
+    if matches.meaning[row_indexes].max() >= 2 * MIN_MEANING:
         by_meaning |= (found["meaning_heard"] >= 0.5) | (found["meaning_said_before"] >= 0.5)
     evidence: Mask = by_meaning | (found["coverage_nearby"] > 0) | found["on_date"] | found["tells_of_date"]
     return evidence

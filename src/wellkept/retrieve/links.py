@@ -11,7 +11,7 @@ from wellkept.text.names import NameMatcher
 from wellkept.text.terms import terms
 
 LONGEST = 200  # characters of a question whose links are followed
-MOST_STEPS = 2
+MAX_STEPS = 2
 LIKE = 5  # letters that two words must start with alike, or all of the shorter one's: "owner" and "own"
 
 
@@ -41,7 +41,7 @@ def steps(question: str, nominees: Iterable[Memory]) -> list[Step]:
             if not is_named(link.name) and not (link.alias and is_named(link.alias)):
                 reworded = _with_name(question, memory.text, known, link.name)
                 found += [Step(memory, link.name, reworded)] if reworded else []
-    return list({step.name: step for step in reversed(found)}.values())[::-1][:MOST_STEPS]
+    return list({step.name: step for step in reversed(found)}.values())[::-1][:MAX_STEPS]
 
 
 def _with_name(question: str, bridge: str, known: list[str], name: str) -> str | None:

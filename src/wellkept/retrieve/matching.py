@@ -17,7 +17,7 @@ from wellkept.text.terms import Trait, in_other_script, stem, term_code
 
 DAY = 86_400_000_000  # microseconds
 SEEDS = 90  # messages that are looked at closely, with their neighbours
-SAMPLE = 128  # messages that stand for the scope's usual talk
+SAMPLE = 128  # messages from which the mean vector is taken
 CENTRING = 0.5
 RELATED_WORD = 0.6  # of the word itself
 _ENDINGS = ("i", "e", "er", "or", "ist", "ship", "al", "ion", "at", "hood")
@@ -57,7 +57,7 @@ def embed_question(embedder: Embedder, question: Question) -> Meaning:
 def match(corpus: Corpus, question: Question, asked: Meaning, usable: Mask) -> Matches:
     terms, words = _by_words(corpus, question.topic, usable)
     vector = asked.vector
-    usual = None if vector is None else _usual(corpus, usable)
+    usual = None if vector is None else _mean_vector(corpus, usable)
     if vector is not None and usual is not None and asked.embedder.is_default:
         # What the question shares with all the talk in this scope does not tell one message from another.
         [vector] = pack(unit_rows(unpack(vector)[None]) - CENTRING * usual)
@@ -126,8 +126,8 @@ def _related_codes(word: Word) -> list[int]:
     return others + synonyms().of.get(word.code, [])
 
 
-def _usual(corpus: Corpus, usable: Mask) -> Floats | None:
-    """A small scope has no usual talk: its mean is mostly the very message that is sought."""
+def _mean_vector(corpus: Corpus, usable: Mask) -> Floats | None:
+    """Return the mean vector, shrunk for a small corpus, whose mean is mostly the very message that is sought."""
     row_indexes = np.flatnonzero(usable)
     chosen = row_indexes[:: len(row_indexes) // SAMPLE + 1]
     sample = corpus.vectors_at(chosen)

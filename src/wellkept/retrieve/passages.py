@@ -11,8 +11,8 @@ from wellkept.text.terms import stem, term_code
 
 SHORT = 320  # characters; a request up to this long is read whole
 PASSAGE = 160  # characters; a longer sentence is cut between words
-MOST_PASSAGES = 4
-LEAST_PULL, TOPIC_WORD = 0.3, 1.5  # of a word that calls for a topic, and its worth beside a shared word's rarity
+MAX_PASSAGES = 4
+MIN_PULL, TOPIC_WORD = 0.3, 1.5  # of a word that calls for a topic, and its worth beside a shared word's rarity
 _WORD = re.compile(r"\w{2,40}")
 
 
@@ -21,9 +21,9 @@ def passages(corpus: Corpus, prompt: str, usable: Mask) -> list[str]:
     if len(prompt) <= SHORT:
         return [prompt]
     pieces = list(dict.fromkeys(piece for sentence in sentences(prompt) for piece in _cut(sentence)))
-    if len(pieces) <= MOST_PASSAGES + 2:
+    if len(pieces) <= MAX_PASSAGES + 2:
         return pieces
-    pointers = _pointers(corpus, set(_WORD.findall(prompt.lower())), usable)
+    pointers = _signal_words(corpus, set(_WORD.findall(prompt.lower())), usable)
     held = [pointers.keys() & _WORD.findall(piece.lower()) for piece in pieces]
     spread = dict.fromkeys(pointers, 0)
     for held_words in held:
@@ -31,7 +31,7 @@ def passages(corpus: Corpus, prompt: str, usable: Mask) -> list[str]:
             spread[word] += 1
     # A word that runs through the whole prompt does not single out a sentence.
     promise = [sum(pointers[word] / spread[word] for word in held_words) for held_words in held]
-    ranked = sorted(range(len(pieces)), key=lambda position: -promise[position])[:MOST_PASSAGES]
+    ranked = sorted(range(len(pieces)), key=lambda position: -promise[position])[:MAX_PASSAGES]
     return list(dict.fromkeys([pieces[0], pieces[-1], *(pieces[position] for position in ranked if promise[position])]))
 
 
@@ -41,7 +41,7 @@ def _cut(sentence: str) -> list[str]:
     return re.findall(rf"\S.{{0,{PASSAGE}}}(?!\S)|\S{{1,{PASSAGE // 3}}}", sentence)
 
 
-def _pointers(corpus: Corpus, words: set[str], usable: Mask) -> dict[str, float]:
+def _signal_words(corpus: Corpus, words: set[str], usable: Mask) -> dict[str, float]:
     """The words that lead to a memory, by themselves or through a topic, each with how sharply it does."""
     codes = {word: term_code(stem(word)) for word in words if not is_light(word)}
     present, total = set(codes.values()), int(usable.sum())
@@ -50,7 +50,7 @@ def _pointers(corpus: Corpus, words: set[str], usable: Mask) -> dict[str, float]
     weights = {
         code: TOPIC_WORD * pull
         for code, pull in zip(present, needs_model(WORDS_ALONE).pull(list(present)), strict=True)
-        if pull >= LEAST_PULL
+        if pull >= MIN_PULL
     }
     for asking, answers, strength in leads:
         if matching := len(corpus.postings_for(answers, usable)[0]):

@@ -28,8 +28,8 @@ _LIGHT_CHARACTERS = frozenset(
 )
 _IDENTIFIER = re.compile(r"\w[-_./:@]\w|[+#]$|[a-z]\d|\d[a-z]|\d{3}|^_")
 _ORDINAL = re.compile(r"\d+(?:st|nd|rd|th|s|am|pm)")
-MOST_WORDS = 64
-MOST_CORRECTED = 3
+MAX_WORDS = 64
+MAX_CORRECTED = 3
 
 
 class Word(NamedTuple):
@@ -64,13 +64,11 @@ def is_light(word: str) -> bool:
 def look_up(corpus: Corpus, wanted: Iterable[str], usable: Mask) -> list[Word]:
     """Of very many words, the rarest that some record holds."""
     by_code = {term_code(stem(word)): word for word in wanted}
-    codes = list(by_code) if len(by_code) <= MOST_WORDS else corpus.postings.known(list(by_code))
+    codes = list(by_code) if len(by_code) <= MAX_WORDS else corpus.postings.known(list(by_code))
     found = [Word(by_code[code], code, *corpus.postings_for([code], usable)) for code in codes]
-    if len(by_code) <= MOST_WORDS:
+    if len(by_code) <= MAX_WORDS:
         return found
-    return sorted((word for word in found if len(word.row_indexes)), key=lambda word: len(word.row_indexes))[
-        :MOST_WORDS
-    ]
+    return sorted((word for word in found if len(word.row_indexes)), key=lambda word: len(word.row_indexes))[:MAX_WORDS]
 
 
 def corrections(corpus: Corpus, found: Iterable[Word], usable: Mask) -> dict[str, Word]:
@@ -81,7 +79,7 @@ def corrections(corpus: Corpus, found: Iterable[Word], usable: Mask) -> dict[str
         if not len(word.row_indexes) and re.fullmatch("[a-z]{4,20}", word.text) and not is_known_word(word.code)
     ]
     mended = {}
-    for word in sorted(unknown, key=len, reverse=True)[:MOST_CORRECTED]:
+    for word in sorted(unknown, key=len, reverse=True)[:MAX_CORRECTED]:
         slips = _typos_of(word)
         by_code = dict(zip(map(term_code, reversed(stems(slips))), reversed(slips), strict=True))
         known = {*corpus.postings.known(list(by_code)), *synonyms().vocabulary.intersection(by_code)}

@@ -31,7 +31,7 @@ from wellkept.text.terms import term_code, terms
 
 LINKED_HITS = 5
 BRIDGE = 0.9  # of the relevance of the answer that it leads to
-RIVALS = 5  # project memories that are checked against each personal hit
+MAX_COMPETING = 5  # project memories that are checked against each personal hit
 
 
 class Found(NamedTuple):
@@ -56,11 +56,11 @@ def find(
     filters: Filters,
     as_of: datetime | None,
     *,
-    with_spares: bool = False,
+    with_marginal: bool = False,
     follow_links: bool = True,
     counts: bool = True,
 ) -> Found:
-    """The read flow. `with_spares` adds what may apply to a task; `counts` puts the call in the metrics."""
+    """The read flow. `with_marginal` adds what may apply to a task; `counts` puts the call in the metrics."""
     started, now, spaces = time.perf_counter(), engine.now(), scope.memory_spaces
     view = _View(scope, now, as_of)
     with engine.store.reading(scope.tenant) as tx, engine.index.corpus(scope.tenant, tx.memories, spaces) as corpus:
@@ -81,7 +81,7 @@ def find(
         memories = view.load(tx, spaces, {id for nomination in nominations for id in nomination.row_indexes})
 
     found, left_out = apply_floors(nominations, memories)
-    found = [match for match in found if with_spares or not match.is_spare]
+    found = [match for match in found if with_marginal or not match.is_marginal]
     if follow_links:
         found = _with_linked(engine, view, query, filters, found, memories)
     if needs and needs.likeliest == "upcoming" and as_of is None:
@@ -165,7 +165,7 @@ def _with_overrides(engine: Engine, view: _View, filters: Filters, found: Sequen
         with engine.index.corpus(tenant, tx.memories, spaces) as corpus:
             usable = view.mask(corpus) & filters.memory_mask(tx, spaces, corpus)
             scores = [corpus.bm25(map(term_code, terms(memory.text)), usable) for memory in personal]
-            nominees = {corpus.ids[row_index] for row in scores for row_index in best(row, row > 0, RIVALS)}
+            nominees = {corpus.ids[row_index] for row in scores for row_index in best(row, row > 0, MAX_COMPETING)}
         rivals = view.load(tx, spaces, nominees - kept.keys())
     candidates = [*memories, *rivals.values()]
     for id, winner in overrides(engine, view.scope, candidates, may_judge=engine.run_options.embeds).items():

@@ -25,7 +25,7 @@ OTHER_MODEL = "other_model"  # its cosines count, but the topics are read from w
 SPARE = 20  # nominees beyond the limit
 NEAREST_MISSES = 5
 NO_SIGN = "it may apply"
-NOTICEABLE = 0.002  # the least that a topic adds to a memory's score to be given as a reason
+MIN_TOPIC_SCORE = 0.002  # the least that a topic adds to a memory's score to be given as a reason
 
 
 class Floors(NamedTuple):
@@ -42,7 +42,7 @@ class Relevant(NamedTuple):
     memory: Memory
     relevance: float
     why: str
-    is_spare: bool = False  # it may apply to a task, but would not do as an answer
+    is_marginal: bool = False  # it may apply to a task, but would not do as an answer
 
 
 class Passage(NamedTuple):
@@ -123,12 +123,12 @@ def apply_floors(
     floors = Floors(**fitted()["bar"])
     judged = sorted(
         (verdict for nomination in nominations for verdict in _apply_floors(nomination, memories, floors)),
-        key=lambda verdict: (verdict[1], not verdict[0].is_spare, verdict[0].relevance),
+        key=lambda verdict: (verdict[1], not verdict[0].is_marginal, verdict[0].relevance),
     )
     best_first = list({match.memory.id: (match, passes) for match, passes in judged}.values())
-    best_first.sort(key=lambda verdict: (verdict[0].is_spare, -verdict[0].relevance))
+    best_first.sort(key=lambda verdict: (verdict[0].is_marginal, -verdict[0].relevance))
     passed = [match for match, passes in best_first if passes]
-    kept = [match for rank, match in enumerate(passed) if rank < floors.spare_up_to or not match.is_spare]
+    kept = [match for rank, match in enumerate(passed) if rank < floors.spare_up_to or not match.is_marginal]
     left_out = {match.memory.id: "others are likelier to apply" for match in passed[len(kept) :]}
     left_out |= {match.memory.id: match.why for match, passes in best_first if not passes}
     return kept, dict(list(left_out.items())[:NEAREST_MISSES])
@@ -195,7 +195,7 @@ def _apply_floors(
         elif chance >= floors.floor and is_near:
             yield Relevant(memory, chance, _why(evidence, row_index)), True
         elif chance >= floors.spare_floor and needs.intents["work"] > 0.5 and _why(evidence, row_index) != NO_SIGN:
-            yield Relevant(memory, chance, _why(evidence, row_index), is_spare=True), True
+            yield Relevant(memory, chance, _why(evidence, row_index), is_marginal=True), True
         else:
             cause = "others match far better" if chance >= floors.floor else "it is too unlikely to be needed"
             yield Relevant(memory, chance, f"{cause} ({chance:.2f})"), False
@@ -208,7 +208,9 @@ def _why(evidence: Evidence, row_index: int) -> str:
     causes = {
         f"shares the words {', '.join(shared[:6])}": shared,
         f"has a word related to {', '.join(related[:3])}": related,
-        "on a topic that the request needs": any(need[row_index] >= NOTICEABLE for need in evidence.topics.values()),
+        "on a topic that the request needs": any(
+            need[row_index] >= MIN_TOPIC_SCORE for need in evidence.topics.values()
+        ),
         f"close in meaning ({meaning:.2f})": meaning >= 0.2,
     }
     return "; ".join(cause for cause, holds in causes.items() if holds) or NO_SIGN

@@ -30,7 +30,7 @@ def signals(
         **_words(corpus, matches, windows, usable),
         **_meaning(corpus, matches, rough, windows),
         **_neighbours(corpus, matches, windows),
-        **_circumstances(corpus, question, matches, row_indexes),
+        **_metadata_signals(corpus, question, matches, row_indexes),
         **_form(corpus, windows),
     }
     # When no stretch of talk has all the question's words, they are a poor guide, and other signals count for more.
@@ -116,7 +116,7 @@ def _neighbours(corpus: Corpus, matches: Matches, windows: RowIndexes) -> Signal
     return found | {"answers": asks[REACH - 1], "draws_question": asks[REACH + 1]}
 
 
-def _circumstances(corpus: Corpus, question: Question, matches: Matches, row_indexes: RowIndexes) -> Signals:
+def _metadata_signals(corpus: Corpus, question: Question, matches: Matches, row_indexes: RowIndexes) -> Signals:
     traits = corpus.traits.values[row_indexes]
     tells_time = traits & Trait.TIME.value > 0
     return {

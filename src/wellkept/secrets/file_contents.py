@@ -13,11 +13,11 @@ from wellkept.text.decoding import encoding_of, is_binary_format
 
 ACTIONS = ("Upload", "Update", "Revert", "Delete")
 _CONTROL = re.compile("[\x00-\x07\x0e-\x1a\x1c-\x1f]")
-_MOST_CONTROLS = 0.01  # of a text's characters; a log may hold a stray one
+_MAX_CONTROLS = 0.01  # of a text's characters; a log may hold a stray one
 _FOR_NUL = "\u2028"  # the scrubber drops NULs, so a line separator that Latin-1 lacks stands in for them
 _WIDE = ("utf-16", "utf-32")
 _PRINTABLE = bytes([*b"\t\n\r", *range(0x20, 0x7F)])
-_LEAST_PRINTABLE = 0.5  # of the bytes other than NUL, in what may be text; of random bytes, 0.38 are
+_MIN_PRINTABLE = 0.5  # of the bytes other than NUL, in what may be text; of random bytes, 0.38 are
 
 
 def scrubbed_version(fields: Fields, version: FileVersion) -> FileVersion:
@@ -59,7 +59,7 @@ def _as_text(fields: Fields, content: bytes) -> str | None:
         text = content.decode(_codec(fields, content))
     except UnicodeError:
         return None
-    return text if len(_CONTROL.findall(text)) <= len(text) * _MOST_CONTROLS else None
+    return text if len(_CONTROL.findall(text)) <= len(text) * _MAX_CONTROLS else None
 
 
 def _codec(fields: Fields, content: bytes) -> str:
@@ -74,7 +74,7 @@ def _may_be_text(content: bytes) -> bool:
     """Such as a log with many control characters, or text that no one encoding fits."""
     filled = content.replace(b"\0", b"")
     printable = len(filled) - len(filled.translate(None, _PRINTABLE))
-    return printable >= len(filled) * _LEAST_PRINTABLE and not is_binary_format(content)
+    return printable >= len(filled) * _MIN_PRINTABLE and not is_binary_format(content)
 
 
 def _scrubbed_bytes(fields: Fields, content: bytes) -> tuple[bytes, int]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
-LIKENESS = 0.5  # of their words
+MIN_SIMILARITY = 0.5  # of their words
 COMPARED_WORDS = 200
 
 
@@ -11,4 +11,4 @@ def most_similar(text: str, others: Sequence[str]) -> int | None:
     """The index of the most alike, if it is alike enough."""
     words = text.lower().split()[:COMPARED_WORDS]
     likeness = [SequenceMatcher(None, other.lower().split()[:COMPARED_WORDS], words).ratio() for other in others]
-    return likeness.index(max(likeness)) if max(likeness, default=0) >= LIKENESS else None
+    return likeness.index(max(likeness)) if max(likeness, default=0) >= MIN_SIMILARITY else None

@@ -21,7 +21,7 @@ from wellkept.write.file_edits import FileEdits
 from wellkept.write.flow import write
 from wellkept.write.requests import BATCH, IncomingMessage, UnreadMessage, WriteOptions
 
-MOST_PROBLEMS = 1000
+MAX_PROBLEMS = 1000
 PREVIEWED = 20  # memories
 LEARNED_AT_ONCE = 128  # messages
 
@@ -122,15 +122,15 @@ def _count(report: Report, scope: Scope, outcome: Outcome, where: str) -> None:
 
 
 def _note(report: Report, text: str) -> None:
-    if len(report.notes) < MOST_PROBLEMS and text not in report.notes:
+    if len(report.notes) < MAX_PROBLEMS and text not in report.notes:
         report.notes.append(text)
 
 
 def _problem(engine: Engine, report: Report, where: str, reason: str) -> None:
-    if len(report.problems) < MOST_PROBLEMS:
+    if len(report.problems) < MAX_PROBLEMS:
         report.problems.append(str(engine.fields.scrub(f"{where}: {reason}")))
     else:
-        _note(report, f"Only the first {MOST_PROBLEMS} problems are listed.")
+        _note(report, f"Only the first {MAX_PROBLEMS} problems are listed.")
 
 
 def _requests(

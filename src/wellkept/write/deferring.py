@@ -21,7 +21,7 @@ from wellkept.write.flow import DEFAULTS, write
 from wellkept.write.requests import IncomingMessage
 from wellkept.write.scrub import scrub_requests
 
-MOST_IN_A_HOOK = 16  # deferred messages that one hook stores
+MAX_IN_A_HOOK = 16  # deferred messages that one hook stores
 
 
 class _Waiting(NamedTuple):
@@ -125,6 +125,6 @@ def _share_of_a_hook(waiting: Sequence[Deferred]) -> Sequence[Deferred]:
     size = 0
     for count, deferred in enumerate(waiting):
         size += len(deferred.body)
-        if count and (count == MOST_IN_A_HOOK or size > limits.READ_IN_A_HOOK):
+        if count and (count == MAX_IN_A_HOOK or size > limits.READ_IN_A_HOOK):
             return waiting[:count]
     return waiting

@@ -20,7 +20,7 @@ from wellkept.storage.store import Transaction
 from wellkept.text.injected import without_injected
 from wellkept.text.likeness import most_similar
 
-MOST_PAIRS = 20_000  # compared to find rewordings; beyond it they count as removed and added
+MAX_PAIRS = 20_000  # compared to find rewordings; beyond it they count as removed and added
 
 Record = TypeVar("Record", Memory, Message)
 
@@ -99,7 +99,7 @@ class FileEdits:
         """The id of the memory that each new entry is a version of, by the entry's text."""
         old = [memory for memory in self.gone if memory.status is Status.CURRENT and not memory.confirmed]
         replaces = {}
-        for text in added if len(added) * len(old) <= MOST_PAIRS else ():
+        for text in added if len(added) * len(old) <= MAX_PAIRS else ():
             if (index := most_similar(self._texts[text], [memory.text for memory in old])) is not None:
                 replaces[text] = old.pop(index).id
         return replaces

@@ -8,7 +8,7 @@ from wellkept.models.protocol import SubjectMention
 from wellkept.text.names import name_key
 from wellkept.text.terms import terms
 
-MOST_LINKS = 12
+MAX_LINKS = 12
 _OWNERS = frozenset(terms("our user"))  # the others, such as "my", give no terms
 # What may stand between a tie and a name when they are one and the same: "my sister Maya", "Dov is our accountant".
 _EQUATES = re.compile(r"[\s,:(]*(?:(?:['’]s name )?is |are )?(?:called |named |now )?", re.IGNORECASE)
@@ -20,7 +20,7 @@ def links_for(text: str, mentions: Sequence[SubjectMention]) -> tuple[Link, ...]
     in_text = {name_key(mention.name): mention for mention in usable}
     ordered = sorted(in_text.values(), key=lambda mention: text.index(mention.name))
     links: list[Link] = []
-    for mention in ordered[:MOST_LINKS]:
+    for mention in ordered[:MAX_LINKS]:
         last = links[-1] if links else None
         if last and not last.alias and {last.kind, mention.kind} in ({"kin", "who"}, {"kin", "org"}):
             between = text[text.index(last.name) + len(last.name) : text.index(mention.name)]

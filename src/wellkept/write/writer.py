@@ -24,7 +24,7 @@ from wellkept.write.relations import Relations
 from wellkept.write.retraction import retract
 
 MOST_SUPPORTS = 50
-DOUBT_LEFT = 0.7  # by each restatement
+DOUBT_FACTOR = 0.7  # by each restatement
 
 
 class MemoryWriter:
@@ -113,7 +113,7 @@ class MemoryWriter:
             twin = ledger.rewrite(twin, inherit_privacy(twin, [incoming]), derived)
         return ledger.update(
             twin,
-            confidence=round(1 - (1 - max(twin.confidence, incoming.confidence)) * DOUBT_LEFT, 4),
+            confidence=round(1 - (1 - max(twin.confidence, incoming.confidence)) * DOUBT_FACTOR, 4),
             confirmed=twin.confirmed or trust(incoming) > trust(twin),
             pinned=twin.pinned or incoming.pinned,
             deadline=None if origin.clears_end_date else incoming.deadline or twin.deadline,

@@ -12,7 +12,7 @@ from wellkept.formats.memory_markdown import OVERFLOW, parse, render, size
 from wellkept.formats.sources import text_of
 from wellkept.storage.tables.erasures import Job
 
-SHORTEST_SOUGHT = 12  # characters; a shorter erased text, such as "ok", may be in an unread edit by chance
+MIN_SEARCHED_CHARS = 12  # characters; a shorter erased text, such as "ok", may be in an unread edit by chance
 
 
 def folders_of(engine: Engine, job: Job) -> list[MarkdownFolder]:
@@ -29,7 +29,7 @@ def folders_of(engine: Engine, job: Job) -> list[MarkdownFolder]:
 
 
 def clean(engine: Engine, job: Job, folder: MarkdownFolder, erased: Collection[str]) -> None:
-    sought = [_plain(text) for text in erased if len(text) >= SHORTEST_SOUGHT]
+    sought = [_plain(text) for text in erased if len(text) >= MIN_SEARCHED_CHARS]
     with engine.store.writing(job.tenant, folder.spaces) as tx:
         folder.load()
         stored = tx.memories.get(folder.spaces, folder.shown.values()).values()

@@ -21,7 +21,7 @@ from wellkept.secrets.file_contents import scrubbed_and_counted
 from wellkept.storage.store import Transaction
 from wellkept.write.file_versions import add_version, passages_for
 
-MOST_COMMITS = 100
+MAX_COMMITS = 100
 SHORTEST_HASH = 7
 LONGEST_DIFF = 5000  # lines; comparing is quadratic at worst
 NOT_FOUND = "File not found"
@@ -93,7 +93,7 @@ def content(engine: Engine, scope: Scope, id: str, version: str | None) -> bytes
 
 
 def history(engine: Engine, scope: Scope, id: str, limit: int) -> list[Commit]:
-    limit = min(limits.check_count(limit, "limit"), MOST_COMMITS)
+    limit = min(limits.check_count(limit, "limit"), MAX_COMMITS)
     with engine.store.reading(scope.tenant) as tx:
         steps = history_of(_versions(tx, scope, id))
     return [

@@ -13,10 +13,10 @@ from wellkept.formats.imports.finding import DAMAGE, sources_to_read
 from wellkept.formats.imports.json_files import read_json_file
 from wellkept.formats.imports.notes import read_notes
 from wellkept.formats.imports.spreadsheets import read_csv
-from wellkept.formats.json_layout import START, opening_of
+from wellkept.formats.json_layout import START, first_tokens
 from wellkept.formats.sources import Source, text_and_notes
 
-_JSON_OPENINGS = {("start_map", "map_key"), ("start_array", "start_map"), ("start_array", "string")}
+_JSON_FIRST_TOKENS = {("start_map", "map_key"), ("start_array", "start_map"), ("start_array", "string")}
 
 
 def imported_entries(
@@ -51,7 +51,7 @@ def _read(file: IO[str], source: Source, importer: Importer, topics: set[str]) -
     file.seek(0)
     if not start:
         return iter([Note(f"{name} is empty.")])
-    if suffix in (".json", ".jsonl", ".ndjson") or opening_of(start) in _JSON_OPENINGS:
+    if suffix in (".json", ".jsonl", ".ndjson") or first_tokens(start) in _JSON_FIRST_TOKENS:
         return read_json_file(file, name, start, importer.user)
     if suffix in (".csv", ".tsv"):
         return read_csv(file, name, importer)

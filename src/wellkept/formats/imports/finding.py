@@ -18,7 +18,7 @@ from wellkept.formats.imports.instruction_files import INDEX, is_instructions, i
 from wellkept.formats.sources import Source, open_binary, text_and_notes
 
 SUFFIXES = {".json", ".jsonl", ".ndjson", ".md", ".mdc", ".csv", ".tsv"}
-MOST_MEMBERS, LARGEST_UNPACKED, MOST_COMPRESSION = 100_000, 16 * 2**30, 200
+MAX_MEMBERS, LARGEST_UNPACKED, MAX_COMPRESSION = 100_000, 16 * 2**30, 200
 # In a folder or an archive, Markdown is read only if it is an agent's: a README is not a list of memories.
 _NOTES = {"memory.md", "user.md"}
 INDEX_BYTES = 2**20
@@ -102,8 +102,8 @@ def _members(path: Path, stack: ExitStack) -> list[Source]:
         archive = stack.enter_context(zipfile.ZipFile(path))
     except (zipfile.BadZipFile, NotImplementedError, ValueError):
         raise BadInput(f"{path.name} is a damaged or cut-off zip archive.") from None
-    if len(archive.infolist()) > MOST_MEMBERS:
-        raise TooLarge(f"{path.name} is over the limit of {MOST_MEMBERS:,} files.")
+    if len(archive.infolist()) > MAX_MEMBERS:
+        raise TooLarge(f"{path.name} is over the limit of {MAX_MEMBERS:,} files.")
     named = ((member, PurePosixPath(member.filename)) for member in archive.infolist())
     members = [
         member
@@ -113,9 +113,9 @@ def _members(path: Path, stack: ExitStack) -> list[Source]:
         or _labelled(member)
     ]
     if sum(member.file_size for member in members) > min(
-        LARGEST_UNPACKED, 2**25 + MOST_COMPRESSION * path.stat().st_size
+        LARGEST_UNPACKED, 2**25 + MAX_COMPRESSION * path.stat().st_size
     ):
-        limit = f"{LARGEST_UNPACKED // 2**30} GiB, or {MOST_COMPRESSION} times its own size"
+        limit = f"{LARGEST_UNPACKED // 2**30} GiB, or {MAX_COMPRESSION} times its own size"
         raise TooLarge(f"{path.name} unpacks to over the limit of {limit}.")
     sources = [Source(item.filename, item.file_size, partial(archive.open, item), _labelled(item)) for item in members]
     topics = _topics(sources)

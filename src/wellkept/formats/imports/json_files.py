@@ -11,7 +11,7 @@ from wellkept.core.errors import BadInput, TooLarge
 from wellkept.formats.entries import Entry, Format, Note, Problem
 from wellkept.formats.imports import chat_exports, memory_tools
 from wellkept.formats.imports.transcripts import Transcript
-from wellkept.formats.json_layout import is_json_lines, opening_of
+from wellkept.formats.json_layout import first_tokens, is_json_lines
 from wellkept.formats.messages import LARGEST_JSON, json_lines, messages_in
 
 DEEPEST = 128
@@ -81,7 +81,7 @@ def _guarded(entries: Iterator[Entry], where: str) -> Iterator[Entry]:
 
 
 def _values(file: IO[str], name: str, start: str) -> Iterator[tuple[str, Any] | Problem]:
-    if opening_of(start)[:1] == ("start_array",):
+    if first_tokens(start)[:1] == ("start_array",):
         return _items(file, name)
     if is_json_lines(start, PurePosixPath(name).suffix.lower()):
         return json_lines(file, name)

@@ -18,7 +18,7 @@ from wellkept.formats.moments import end_in_file, is_day_first, moment_in_file
 LARGEST = 64 * 2**20
 SPREADSHEET_EPOCH = datetime.fromisoformat("1899-12-30")
 HEADER_WITHIN = 20  # rows, since a title may stand above it
-MOST_OPEN_QUOTES = 100  # after each, the file is read again from the next line
+MAX_OPEN_QUOTES = 100  # after each, the file is read again from the next line
 SEPARATORS = "\t;|,"  # the rarer first: a header that holds a tab and a comma is split at the tab
 COLUMNS = {
     "text": ("text", "memory", "fact", "content", "note", "message", "statement", "memories", "facts", "notes"),
@@ -156,8 +156,8 @@ def _rows(lines: list[str], position: int, delimiter: str) -> Iterator[tuple[int
                 next(csv.reader(lines[position : position + reader.line_num], reader.dialect, strict=True))
         except csv.Error:
             open_quotes += 1
-            if open_quotes > MOST_OPEN_QUOTES:
-                raise BadInput(f"Over {MOST_OPEN_QUOTES} lines have a quote that is never closed.") from None
+            if open_quotes > MAX_OPEN_QUOTES:
+                raise BadInput(f"Over {MAX_OPEN_QUOTES} lines have a quote that is never closed.") from None
             yield position + 1, None
             position += 1
         else:

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-MOST_PATHS = 20
+MAX_PATHS = 20
 ENDS = 400  # characters at each end of an output, where a client puts the exit status
 _EDITING = r"(?i)edit|write|replace|patch|create"
 _PATH_FIELDS = ("file_path", "filePath", "path", "notebook_path", "target_file")
@@ -27,7 +27,7 @@ def read_action(tool: str, given: object, output: str, *, has_failed: bool) -> A
         texts = [value for value in fields.values() if isinstance(value, str)]
         paths = [str(fields[name]) for name in _PATH_FIELDS if isinstance(fields.get(name), str)]
         paths = paths or [path.strip() for text in texts for path in re.findall(_PATCHED, text)]
-        return NO_ACTION if has_failed else Action(edited=tuple(paths[:MOST_PATHS]))
+        return NO_ACTION if has_failed else Action(edited=tuple(paths[:MAX_PATHS]))
     command = fields.get("command") or fields.get("cmd")
     if isinstance(command, list) and all(isinstance(word, str) for word in command):
         command = command[-1] if command[1:2] in (["-c"], ["-lc"]) else " ".join(command)

@@ -8,7 +8,7 @@ from wellkept.core.location import MARKDOWN, MARKDOWN_STATE
 from wellkept.interfaces.hooks import clients
 from wellkept.interfaces.hooks.state import HookState
 
-MOST_RUNNING = 3  # past this the agent waits for the earlier ones, so that it cannot outrun the store
+MAX_RUNNING = 3  # past this the agent waits for the earlier ones, so that it cannot outrun the store
 
 
 def is_silent(agent: str, event: clients.Event, store: Path) -> bool:
@@ -34,7 +34,7 @@ def detach(store: Path, timeout: float) -> Path | None:
         return None
     if child:
         os.setpgid(child, child)  # a client may end the hook's process group
-        if len(running(store)) > MOST_RUNNING:
+        if len(running(store)) > MAX_RUNNING:
             wait_for_hooks(store, timeout, before=mark)
         os._exit(0)
     nowhere = os.open(os.devnull, os.O_RDWR)

@@ -24,7 +24,7 @@ from wellkept.interfaces.http.problems import documented, json_reply, problem_fo
 from wellkept.interfaces.http.routes import IMPORT_STREAM, PREFIX
 from wellkept.service import Bearer
 
-BETWEEN_LINES = 0.25  # seconds
+PROGRESS_INTERVAL = 0.25  # seconds
 JSON_LINES = "application/x-ndjson"
 _BINARY = {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}
 _RAW_BODY = {"requestBody": {"required": True, "content": _BINARY}}
@@ -89,14 +89,14 @@ async def import_with_progress(request: Request, asked: Annotated[ImportQuery, Q
     work = asyncio.create_task(to_thread.run_sync(_import, bearer_of(request), await request.body(), asked, note))
     work.add_done_callback(lambda task: task.cancelled() or task.exception())  # or asyncio would log its words
     while not (latest or work.done()):
-        await asyncio.wait([work], timeout=BETWEEN_LINES)
+        await asyncio.wait([work], timeout=PROGRESS_INTERVAL)
     if work.done():
         work.result()  # what fails at once gets its own status
 
     async def lines() -> AsyncIterator[str]:
         if latest:
             yield _line(latest)
-        while not (await asyncio.wait([work], timeout=BETWEEN_LINES))[0]:
+        while not (await asyncio.wait([work], timeout=PROGRESS_INTERVAL))[0]:
             yield _line(latest)
         try:
             yield _line({"report": to_json(work.result())})

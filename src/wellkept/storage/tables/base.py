@@ -8,7 +8,7 @@ from wellkept.core.time import from_micros, to_micros
 from wellkept.secrets.scrubbed import Scrubbed
 from wellkept.storage.backend import Connection, Row
 
-MOST_PLACEHOLDERS = 500
+MAX_PLACEHOLDERS = 500
 
 
 class Table:
@@ -31,8 +31,8 @@ def marks(values: Collection[Any]) -> str:
 
 def chunks(values: Iterable[str]) -> Iterator[Sequence[str]]:
     listed = list(values)
-    for start in range(0, len(listed), MOST_PLACEHOLDERS):
-        yield listed[start : start + MOST_PLACEHOLDERS]
+    for start in range(0, len(listed), MAX_PLACEHOLDERS):
+        yield listed[start : start + MAX_PLACEHOLDERS]
 
 
 def micros_or_none(moment: datetime | None) -> int | None:
