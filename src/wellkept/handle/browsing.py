@@ -180,7 +180,7 @@ class Browsing:
         Args:
             name: Its name, or an alias such as "my sister".
             all_projects: Cover every project that the user owns, in place of the handle's.
-            any_state: Add those that wait, and those that were replaced, rejected or have lapsed.
+            any_state: Add those that wait, and those that were replaced, rejected or have expired.
         """
         from wellkept.browse.subjects import memories_about
 

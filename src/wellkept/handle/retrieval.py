@@ -35,7 +35,7 @@ class Retrieval:
         all_projects: bool = False,
         browsing: bool = False,
     ) -> list[Hit]:
-        """Find the usable memories that bear on the query, best first. Empty when nothing does.
+        """Find the usable memories that are relevant to the query, best first. Empty when none is.
 
         Args:
             query: What is wanted, in plain words.
@@ -127,7 +127,7 @@ class Retrieval:
         Args:
             query: The request at hand; with none, the standing memories that open a session.
             budget: The most characters; by default the setting `context.budget`.
-            history: Add dated quotations if the request bears on the past, and a short recap to an opening.
+            history: Add dated quotations if the request is about the past, or with no query a short recap.
         """
         return str(_context(call, query, budget, history=history)["text"])
 
@@ -148,7 +148,7 @@ class Retrieval:
             query: The request at hand; with none, the standing memories that open a session.
             budget: The most characters; by default the setting `context.budget`.
             exclude: The ids that the conversation has seen already.
-            history: Add dated quotations if the request bears on the past, and a short recap to an opening.
+            history: Add dated quotations if the request is about the past, or with no query a short recap.
             explain: Add `why`, a reason for each id that was given and for the nearest that were left out.
                 This is a preview, so nothing counts as used.
         """

@@ -20,7 +20,7 @@ class Skills:
 
         Args:
             name: Up to 64 small letters, digits and hyphens.
-            description: When to use it. Agents are shown this in every session's opening.
+            description: When to use it. Agents are shown this at the start of every session.
             steps: The procedure.
             source: Who vouches for it: `user`, `agent`, `record`, `import`, `tool` or `inference`.
             scope: `personal` or `project`; by default the handle's project, if it has one.

@@ -1,4 +1,4 @@
-"""Dated quotations from the history, for a request that bears on the past."""
+"""Dated quotations from the history, for a request that is about the past."""
 
 from collections.abc import Collection, Sequence
 from functools import cache
@@ -26,7 +26,7 @@ from wellkept.retrieve.search import search
 from wellkept.text.sentences import sentence_spans
 from wellkept.text.terms import stem, terms
 
-HEADING = "SAID EARLIER (what was said then, which may not be true now):"
+HEADING = "SAID EARLIER (quotations, which may be out of date):"
 NOMINEES = 40
 LONGEST = 440  # characters of one quotation
 LOOK_BACK = 4  # messages, for the turn that a reply answers

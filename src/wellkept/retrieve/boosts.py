@@ -1,4 +1,4 @@
-"""Among the memories that bear on a request, which count for more."""
+"""Among the memories that are relevant to a request, which count for more."""
 
 from datetime import datetime
 

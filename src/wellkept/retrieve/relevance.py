@@ -1,4 +1,4 @@
-"""Which memories bear on a request."""
+"""Which memories are relevant to a request."""
 
 import json
 import re
@@ -59,7 +59,7 @@ class Passage(NamedTuple):
 
 
 class Nomination(NamedTuple):
-    """The memories that one passage of a request might bear on."""
+    """The memories that one passage of a request might be relevant to."""
 
     request: str
     needs: Needs
@@ -119,7 +119,7 @@ def nominate(corpus: Corpus, read: Sequence[Passage], usable: Mask, limit: int, 
 def apply_floors(
     nominations: Iterable[Nomination], memories: Mapping[str, Memory]
 ) -> tuple[list[Relevant], dict[str, str]]:
-    """The loaded nominees that bear on the request, each with its best score; and why the nearest others do not."""
+    """Return the relevant candidates, each with its best score, and why the nearest others are left out."""
     floors = Floors(**fitted()["bar"])
     judged = sorted(
         (verdict for nomination in nominations for verdict in _apply_floors(nomination, memories, floors)),

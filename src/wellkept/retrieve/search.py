@@ -26,7 +26,7 @@ def search(
     *,
     to_quote: bool = False,
 ) -> list[Hit]:
-    """The messages that bear on the query, best first, each with up to `around` on either side.
+    """The messages that are relevant to the query, best first, each with up to `around` on either side.
 
     `to_quote` keeps to what was spoken outside this session, and gives neighbours to replies alone.
     """

@@ -74,7 +74,7 @@ def require_verified(receipt: Receipt) -> None:
 
 
 def save_document(mem: Handle, folder: str, name: str, value: object) -> File:
-    """Keep JSON as a file, which passes no gate and does not lapse."""
+    """Keep JSON as a file, which passes no gate and does not expire."""
     # The file is scrubbed again as text. A space keeps a string's last word apart from the quote that ends it.
     padded = map_strings(mem.scrub(value), lambda text: f"{text} ")
     content = json.dumps(padded, ensure_ascii=False, indent=1).encode()

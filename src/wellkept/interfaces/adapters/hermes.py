@@ -64,7 +64,7 @@ class WellkeptMemoryProvider(MemoryProvider):  # type: ignore[misc]
 
     def system_prompt_block(self) -> str:
         return (
-            "wellkept is the user's long-term memory. What bears on a message arrives with it. "
+            "wellkept is the user's long-term memory. What is relevant to a message arrives with it. "
             "Call wellkept_recall to look further, and wellkept_remember to keep a lasting fact."
         )
 

@@ -1,6 +1,6 @@
 """A LangGraph store. A namespace is a project, and an item is a JSON file in it.
 
-Memories would not do: they lapse, and one replaces another by what it says, whereas an item must stay as it was put.
+Memories would not do: they expire, and one replaces another by what it says, whereas an item must stay as it was put.
 """
 
 import asyncio

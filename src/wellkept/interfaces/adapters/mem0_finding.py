@@ -16,7 +16,7 @@ from wellkept.prompt.screened_files import WITHHELD, screened_lines
 from wellkept.prompt.visibility import for_an_agent
 
 MEMORIES_SHARE = 0.3  # of the results, when quotations compete for them
-EXPIRED_FLOOR = 0.25  # the similarity from which an expired memory bears on a query
+EXPIRED_FLOOR = 0.25  # the similarity from which an expired memory is relevant to a query
 _ENDED = [status for status in Status if status is not Status.CURRENT]
 _LAPSED = [Status.EXPIRED, Status.ARCHIVED]
 

@@ -52,7 +52,7 @@ def recall(
     all_projects: AllProjects = False,
     browsing: Browsing = False,
 ) -> None:
-    """The memories that bear on a request."""
+    """The memories that are relevant to a request."""
     _catch_up(run)
     hits = run.mem.recall(
         text_or_input(query),
@@ -65,7 +65,7 @@ def recall(
         all_projects=all_projects,
         browsing=browsing,
     )
-    run.show(hits, lambda found: display.hits(found, why=why, empty="Nothing remembered bears on that."))
+    run.show(hits, lambda found: display.hits(found, why=why, empty="Nothing remembered is relevant to that."))
 
 
 @command(app, GROUP)

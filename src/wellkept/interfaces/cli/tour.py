@@ -37,7 +37,7 @@ def tour() -> None:
                 display.say(f"history only: {mem.history()[-1].text}")
             for outcome in observed.outcomes:
                 display.outcome(outcome)
-        step("An agent is given only what bears on its request", REQUEST)
+        step("An agent is given only what is relevant to its request", REQUEST)
         display.say(mem.context(REQUEST, budget=600))
         step("Erasure takes every version and message, then looks", 'wellkept forget --about "Harbor Labs"')
         display.receipt(mem.forget(about="Harbor Labs"))

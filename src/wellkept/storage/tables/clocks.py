@@ -9,7 +9,7 @@ from wellkept.storage.tables.base import Table, micros_or_none, moment_or_none
 
 
 class ClockState(NamedTuple):
-    believed: datetime  # nothing that lapses later than this is swept
+    believed: datetime  # nothing that expires later than this is swept
     leapt_to: datetime | None = None  # what the clock first said after a leap that is not believed yet
     swept_at: datetime | None = None  # by the clock, when there was last nothing left to do
 

@@ -34,7 +34,7 @@ class IndexRow(NamedTuple):
     id: str
     state: str  # a memory's status or a message's role
     at: int  # when it was said, in microseconds
-    until: int  # when it was superseded or lapses
+    until: int  # when it was superseded or expires
     session: str | None
     speaker: str | None
     terms: bytes

@@ -16,7 +16,7 @@ async function explained(query) {
   const row = (id) => records.has(id) && recordRow(records.get(id), why[id]);
   const missed = Object.keys(why).filter((id) => !ids.includes(id));
   const given = await paged(list(), slicesOf(ids), row, { limit: 15 });
-  const nothing = empty("The agent would be given nothing", "No memory bears on that, and none is pinned.");
+  const nothing = empty("The agent would be given nothing", "No memory is relevant to that, and none is pinned.");
   const summary = h("summary", `The exact text (${counted(text.length, "character")})`);
   return [
     text && h("details.card", summary, h("pre", text)),

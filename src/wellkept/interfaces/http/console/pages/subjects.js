@@ -10,7 +10,7 @@ import { refresh } from "../lib/navigation.js";
 import { erase } from "../parts/erase.js";
 import { addressOf, place, recordRow, subjectAddress } from "../parts/records.js";
 
-const CHANGES = { superseded: "Replaced", invalidated: "Marked as wrong", expired: "Lapsed", archived: "Archived" };
+const CHANGES = { superseded: "Replaced", invalidated: "Marked as wrong", expired: "Expired", archived: "Archived" };
 
 const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
