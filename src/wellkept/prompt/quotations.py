@@ -26,7 +26,7 @@ from wellkept.retrieve.search import search
 from wellkept.text.sentences import sentence_spans
 from wellkept.text.terms import stem, terms
 
-HEADING = "SAID EARLIER (quotations, which may be out of date):"
+HEADING = "SAID EARLIER (quotations, which may not be true now):"
 NOMINEES = 40
 LONGEST = 440  # characters of one quotation
 LOOK_BACK = 4  # messages, for the turn that a reply answers
