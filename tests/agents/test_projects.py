@@ -3,6 +3,7 @@
 import json
 import shlex
 import shutil
+from pathlib import Path
 
 import pytest
 from support import git, new_repository
@@ -127,3 +128,42 @@ def test_copilot_tells_of_a_failed_command_in_a_last_line_that_is_no_part_of_the
     assert not event("done", 0).action.has_failed
     assert (failed := event("the kiln is cold", 2)).action.has_failed
     assert error_lines(failed.text) == ["the kiln is cold"]
+
+
+@pytest.fixture
+def clients(tmp_path):
+    for name in ("client-a/drafts", "client-b"):
+        (tmp_path / "clients" / name).mkdir(parents=True)
+    return tmp_path / "clients"
+
+
+def test_folders_that_are_no_repositories_each_have_their_own_history(hook, clients):
+    def opening(place):
+        return str(hook("SessionStart", cwd=str(clients / place), session_id=f"opening {place}"))
+
+    hook("UserPromptSubmit", prompt="List the folders here.", cwd=str(clients), session_id="above")
+    for prompt in ("Draft the Zanzibar merger memo.", "I live in Porto."):
+        hook("UserPromptSubmit", prompt=prompt, cwd=str(clients / "client-a"))
+    hook("Stop", last_assistant_message="The memo is in marzipan.md.", cwd=str(clients / "client-a" / "drafts"))
+    assert "Zanzibar" in (own := opening("client-a")) and "marzipan" in own
+    for place in ("client-b", "client-a/drafts", "."):
+        assert "Zanzibar" not in (other := opening(place)) and "marzipan" not in other and "Porto" in other
+    assert "project map" in opening("client-a/drafts")
+
+
+def test_a_folder_keeps_its_project_when_it_becomes_a_repository(folder, clients):
+    folder.open(project=clients / "client-a").remember(FACT)
+    assert folder.open(project=clients / "client-b").list() == []
+    git(clients / "client-a", "init")
+    assert [memory.text for memory in folder.open(project=clients / "client-a" / "drafts").list()] == [FACT]
+
+
+def test_a_session_that_enters_a_repository_from_a_plain_folder_works_on_that(hook, project, repository):
+    hook("Stop", last_assistant_message="Outside.", cwd=str(repository.parent))
+    hook("Stop", last_assistant_message="Inside.", cwd=str(repository))
+    assert [message.text for message in project.history()] == ["Inside."]
+
+
+def test_the_home_folder_and_those_above_it_are_no_projects(folder):
+    for place in (Path.home(), Path.home().parent, Path("/")):
+        assert folder.open(project=place).remember(FACT).memory.project is None

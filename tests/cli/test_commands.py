@@ -4,6 +4,7 @@ import os
 import pty
 import subprocess
 import sys
+from pathlib import Path
 
 import made_up
 import pytest
@@ -139,7 +140,7 @@ def test_the_project_is_the_repository_that_holds_the_folder(cli, tmp_path, monk
     projects = [
         in_folder(name, "remember", "Tests need Redis.")["memory"]["project"] for name in ("home/app", "home/notes")
     ]
-    assert projects == ["app-2", None]
+    assert projects == ["app-2", "notes"]
     in_folder("work", "project", "rename", "app", "shop")
     in_folder("home/notes", "project", "switch", "shop")
     assert "release branch" in str(in_folder("home/notes", "list"))
@@ -168,7 +169,7 @@ def test_ingest_reads_standard_input(folder):
         assert (
             process("ingest", "-", "--store", folder.location, input=piped, cwd=folder.location.parent).returncode == 0
         )
-    assert [message.text for message in folder.open().history()] == ["One.", "Two.", "Plain words."]
+    assert [message.text for message in folder.open(project=Path.cwd()).history()] == ["One.", "Two.", "Plain words."]
 
 
 def test_the_shell_can_complete_commands():
@@ -213,3 +214,9 @@ def test_a_table_in_a_terminal_crops_neither_text_nor_id(cli, monkeypatch):
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     shown = cli("tenant-facts", "list")
     assert id in shown and "instead." in shown
+
+
+def test_an_import_makes_no_project_of_the_folder_that_it_was_downloaded_to(cli, folder):
+    Path("facts.csv").write_text("text\nThe kiln is in the barn.\n")
+    cli("import", "facts.csv")
+    assert [memory.project for memory in folder.open().list()] == [None]

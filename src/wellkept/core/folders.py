@@ -1,4 +1,4 @@
-"""The repository that holds a folder, and how it is known again after it has moved. Git itself is never run."""
+"""Where a folder's project begins, and how a repository is known again after it has moved. Git itself is never run."""
 
 import os
 import re
@@ -17,16 +17,26 @@ _ORIGIN = rb'(?m)^\[remote "origin"\][^\[]*?^[ \t]*url[ \t]*=[ \t]*(\S+)'
 
 
 def locate(folder: str | os.PathLike[str]) -> Folder:
+    """Outside a repository a folder stands alone: nothing shows whether `clients/a` and `clients/b` belong together."""
     path = Path(os.path.realpath(Path(folder).expanduser()))
     if (checkout := checkout_of(path)) is None:
-        return Folder(str(path), None)
+        return Folder(str(path), str(path) if can_be_a_project(path) else None)
     root, git = _main_repository(checkout)
     return Folder(str(path), str(root), tuple(_marks(git)))
 
 
+def can_be_a_project(path: Path) -> bool:
+    """Programs start in the home folder, or above it, when they were given no place to work."""
+    return path.parent != path and not _home().is_relative_to(path)
+
+
+def _home() -> Path:
+    return Path(os.path.realpath(expanded("~")))
+
+
 def checkout_of(path: Path) -> Path | None:
     """The nearest folder with a `.git`. A repository of dotfiles in the home folder is no project, nor holds any."""
-    home = Path(os.path.realpath(expanded("~")))
+    home = _home()
     for folder in (path, *path.parents):
         if folder == home:
             return None

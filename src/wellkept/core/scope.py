@@ -21,7 +21,7 @@ class Folder:
     """A project known by where the caller works."""
 
     path: str
-    root: str | None  # of the repository that holds it
+    root: str | None  # the repository that holds it, or else itself; `None` if it can be no project
     marks: tuple[str, ...] = ()  # digests by which that repository is known wherever it lies
 
 

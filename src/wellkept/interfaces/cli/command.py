@@ -38,7 +38,7 @@ class Run:
     store: Annotated[str | None, _option("store", "A folder or a URL.")] = None
     tenant: Annotated[str | None, _option("tenant", "The organisation. Default: default, or the token's.")] = None
     user: Annotated[str | None, _option("user", "Whose memory. Default: me, or the token's.")] = None
-    project: Annotated[str | None, _option("project", "Default: the repository that holds this folder.")] = None
+    project: Annotated[str | None, _option("project", "Default: this folder's; '' for none.")] = None
     session: Annotated[str | None, _option("session", "The conversation.")] = None
     config: Annotated[str | None, _option("config", "A settings file, in place of the store's own.")] = None
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.", rich_help_panel=SHARED)] = False

@@ -5,8 +5,6 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
-from pathlib import Path
 from textwrap import shorten
 from typing import Any
 
@@ -59,12 +57,7 @@ def offer(run: Run, agent: str, asked: bool | None, yes: bool, dry_run: bool) ->
 
 
 def _placed(found: Sequence[Found]) -> Placed:
-    """A folder that is gone, or has a memory folder, is a project too: its facts must not become personal ones."""
     located = {item.folder: locate(item.folder) for item in found if item.folder}
-    has_memory = {item.folder for item in found if item.session is None}
-    for path, folder in located.items():
-        if not folder.root and path != Path.home() and (path in has_memory or not path.exists()):
-            located[path] = replace(folder, root=folder.path)
     return [(located[item.folder] if item.folder else None, item) for item in found]
 
 

@@ -1,10 +1,12 @@
 """Commands that put things in."""
 
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from wellkept.core.folders import checkout_of
 from wellkept.core.kinds import MemoryType, Role, Source
 from wellkept.core.results import Report
 from wellkept.interfaces.cli import display
@@ -97,8 +99,11 @@ def import_from(
     encoding: Encoding = None,
 ) -> None:
     """Bring in an export of wellkept's, or another tool's memories or transcripts."""
+    mem = run.mem
+    if run.project is None and not (mem.current_project() or checkout_of(Path.cwd())):
+        mem = mem.scoped(project=None)  # a download's folder says nothing of what it is about
     with progress_bar("Importing") as progress:
-        report = run.mem.import_from(path, dry_run=dry_run, keep_days=keep_days, encoding=encoding, progress=progress)
+        report = mem.import_from(path, dry_run=dry_run, keep_days=keep_days, encoding=encoding, progress=progress)
     if dry_run:
         display.tell("Dry run: nothing was stored.")
     if report.messages and report.history_days and keep_days is None:

@@ -35,4 +35,4 @@ def _doubts(folder: Folder, projects: Sequence[Project]) -> Iterator[tuple[Proje
             yield project, "whose own folder is gone"
     for project, path in folders:
         if path in here.parents:
-            yield project, "whose repository holds this one"
+            yield project, "whose folder holds this one"

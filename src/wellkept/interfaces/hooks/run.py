@@ -161,18 +161,24 @@ class Hook:
 
 
 def _project_folder(here: Path, event: clients.Event, state: HookState) -> Path:
-    """The folder whose project the event belongs to. A `cd` below the session's repository does not change it."""
-    from wellkept.core.folders import checkout_of
+    """The folder whose project the event belongs to.
 
-    if event.first_folder and checkout_of(Path(os.path.realpath(event.first_folder))):
-        return Path(event.first_folder)
+    A `cd` below the session's own folder does not change it, unless it leads from no repository into one.
+    """
+    from wellkept.core.folders import can_be_a_project, checkout_of
+
     real = Path(os.path.realpath(here))
-    if not event.session or not (checkout := checkout_of(real)):
+    checkout = checkout_of(real)
+    if event.first_folder:
+        first = Path(os.path.realpath(event.first_folder))
+        if checkout_of(first) or (not checkout and can_be_a_project(first)):
+            return Path(event.first_folder)
+    if not event.session or not can_be_a_project(real):
         return here
-    if held := state.repository_of(event.session, real):
-        return here if held == checkout else held
+    if (held := state.root_of(event.session, real)) and (not checkout or checkout_of(held)):
+        return here if held in (checkout, real) else held
     with suppress(OSError):
-        state.set_repository(event.session, checkout)
+        state.set_root(event.session, checkout or real)
     return here
 
 

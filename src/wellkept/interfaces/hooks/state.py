@@ -77,15 +77,15 @@ class HookState:
         if session:
             _write(self._session(session), " ".join(dict.fromkeys(ids)))
 
-    def repository_of(self, session: str, folder: Path) -> Path | None:
-        """The folder, or the one above it, that is the session's repository. Only a digest of its path is kept."""
+    def root_of(self, session: str, folder: Path) -> Path | None:
+        """The folder, or the one above it, where the session's project begins. Only a digest of its path is kept."""
         try:
             kept = self._session(session).with_suffix(".repository").read_text(encoding="ascii", errors="replace")
         except OSError:
             return None
         return next((path for path in (folder, *folder.parents) if _digest(str(path)) == kept), None)
 
-    def set_repository(self, session: str, root: Path) -> None:
+    def set_root(self, session: str, root: Path) -> None:
         _write(self._session(session).with_suffix(".repository"), _digest(str(root)))
 
     def end(self, session: str) -> None:
