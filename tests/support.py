@@ -1,5 +1,6 @@
 """Small things that many tests need."""
 
+import json
 import os
 import subprocess
 import sys
@@ -52,3 +53,15 @@ def share(owner, project, user, role="reader"):
     """Share a project, and accept it as that user."""
     shared = owner.share_project(project, user, role=role)
     owner.scoped(user=user, project=None).accept_project(f"{shared.owner}/{shared.name}")
+
+
+def as_upgraded(record, export):
+    """A released export's record as it is after the upgrade: in an active project, age no longer ends a memory."""
+    lines = map(json.loads, export.read_text(encoding="utf-8").splitlines())
+    projects = [line["project"]["project"] for line in lines if "project" in line]
+    lasts = (
+        record.get("project_id") in {project["id"] for project in projects if not project["completed_at"]}
+        and (record.get("status"), record.get("sensitivity"), record.get("deadline")) == ("current", "normal", None)
+        and record["type"] not in ("working", "session", "task")
+    )
+    return record | {"expires_at": None} if lasts else record

@@ -169,7 +169,11 @@ def test_ingest_reads_standard_input(folder):
         assert (
             process("ingest", "-", "--store", folder.location, input=piped, cwd=folder.location.parent).returncode == 0
         )
-    assert [message.text for message in folder.open(project=Path.cwd()).history()] == ["One.", "Two.", "Plain words."]
+    assert [message.text for message in folder.open(project=folder.location.parent).history()] == [
+        "One.",
+        "Two.",
+        "Plain words.",
+    ]
 
 
 def test_the_shell_can_complete_commands():

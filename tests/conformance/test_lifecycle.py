@@ -140,7 +140,7 @@ def test_a_memory_ages_whether_or_not_it_is_recalled(mem, clock):
         seen.append(mem.get(id).freshness)
         clock.advance(days=31)
     assert list(dict.fromkeys(seen)) == ["fresh", "aging", "stale", "expired"]
-    assert (mem.recall("PostgreSQL"), mem.list(), mem.context()) == ([], [], "")
+    assert (mem.recall("PostgreSQL"), mem.list(), "PostgreSQL" in mem.context()) == ([], [], False)
     assert [memory.id for memory in mem.list(status="expired")] == [id]
     assert mem.get(id).used_at > mem.get(id).validated_at
 
@@ -234,7 +234,7 @@ def test_retention_archives_then_deletes_and_a_memory_outlives_its_history(store
     assert mem.sweep()["messages_deleted"] == 1
     assert "PostgreSQL" in mem.get(id).evidence
     clock.advance(days=640)
-    assert (mem.sweep()["archived"], mem.get(id).status) == (1, "archived")
+    assert (mem.sweep()["archived"], mem.get(id).status) == (1, "archived") and mem.lapsing()
     clock.advance(days=30)
     assert mem.sweep()["memories_deleted"] == 1
     assert mem.list(status=None) == []
@@ -339,6 +339,7 @@ def test_the_parts_of_a_merge_that_was_once_pinned_go_when_it_does(mem, clock, p
     getattr(mem, end)(merge.id)
     for days in (800, 31):
         clock.advance(days=days)
+        mem.lapsing()
         mem.sweep()
     assert mem.lookup([merge.id, *(part.id for part in parts)]) == []
 
@@ -466,3 +467,11 @@ def test_an_end_date_can_be_taken_off(mem, clock, text):
     assert mem.remember(text, replaces=old.id, expires="none").memory.deadline is None
     clock.advance(days=9)
     assert texts(mem.list()) == [text]
+
+
+def test_a_merge_that_waits_for_its_notice_keeps_its_parts(mem, clock, parts):
+    for days in (800, 31, 31):
+        clock.advance(days=days)
+        mem.sweep()
+    (merge,) = mem.lapsing()
+    assert len(mem.lookup([merge.id, *(part.id for part in parts)])) == 3

@@ -50,6 +50,7 @@ def test_after_a_long_absence_memories_rest_in_the_archive_before_they_go(store,
     id = mem.observe("The upload limit is 10 MB.").outcomes[0].memory.id
     system_clock.advance(days=YEARS)
     seen = []
+    assert texts(mem.lapsing()) == ["The upload limit is 10 MB."]
     for _ in range(45):
         seen.append(([memory.status for memory in mem.list(status=None)], len(messages_stored(store, system_clock))))
         system_clock.advance(days=1)
@@ -226,3 +227,71 @@ def test_an_imported_end_date_includes_its_day(folder, clock, configured, tmp_pa
     (tmp_path / "facts.csv").write_text(f"text,expires\nThe office is closed for painting.,{cell}\n")
     mem.import_from(tmp_path / "facts.csv")
     assert [(memory.deadline.date(), memory.deadline.hour) for memory in mem.list()] == [(date(2030, 3, 3), hour)]
+
+
+RULE = "Never deploy billing on Fridays."
+
+
+def test_a_projects_memories_last_until_it_is_completed(mem, clock):
+    billing = mem.scoped(project="billing")
+    rule = billing.remember(RULE).memory
+    for _ in range(4):
+        clock.advance(days=400)
+        assert texts(billing.recall("Can we deploy billing on Friday?")) == [RULE]
+        assert billing.consolidate().dropped == billing.lapsing() == [] and not any(mem.sweep().values())
+    billing.correct(rule.id, "Never deploy billing on Thursdays.")
+    clock.advance(days=31)
+    mem.sweep()
+    assert len(billing.versions(rule.id)) == 2
+    mem.complete_project("billing")
+    for days in (366, 31):
+        clock.advance(days=days)
+        mem.sweep()
+    assert billing.list(status=None) == []
+
+
+def test_a_shortened_lifetime_holds_in_a_project(store, clock, configured):
+    mem = store.open(clock=clock, project="billing", config=configured("[retention]\nproject = { keep = 40 }"))
+    mem.remember(RULE, type="project")
+    clock.advance(days=35)
+    assert texts(mem.lapsing()) == texts(mem.review()) == [RULE]
+
+
+@pytest.mark.parametrize("tell", ["lapsing", "review", "context"])
+@pytest.mark.parametrize("options", [{"type": "semantic"}, {"type": "episodic"}, {"sensitive": True}], ids=str)
+def test_what_lapses_while_the_user_is_away_waits_until_they_are_told(mem, clock, tmp_path, tell, options):
+    id = mem.remember("The kiln is in the barn.", **options).memory.id
+
+    def is_kept_after(days):
+        clock.advance(days=days)
+        mem.export(tmp_path / "out.jsonl")
+        mem.sweep()
+        is_kept = bool(mem.list(status=None))
+        assert is_kept == ("kiln" in (tmp_path / "out.jsonl").read_text())
+        return is_kept
+
+    assert is_kept_after(800) and is_kept_after(800) and mem.recall("Where is the kiln?") == []
+    told = getattr(mem, tell)()
+    assert id in str(told) and (tell != "context" or "kiln" not in told)
+    assert is_kept_after(29) and [memory.id for memory in mem.lapsing()] == [id]
+    assert not is_kept_after(2)
+
+
+def test_a_renewal_voids_the_notice(mem, clock):
+    id = mem.remember("The kiln is in the barn.", type="semantic").memory.id
+    clock.advance(days=800)
+    mem.sweep()
+    assert mem.confirm(mem.review()[0].id).status == "current"
+    for days in (800, 31):
+        clock.advance(days=days)
+        mem.sweep()
+    assert mem.get(id).status == "archived"
+
+
+def test_deletion_can_be_set_not_to_wait_for_a_notice(store, clock, configured):
+    mem = store.open(clock=clock, config=configured("[retention]\nwait_for_notice = false"))
+    mem.remember("The kiln is in the barn.", type="semantic")
+    for days in (800, 31):
+        clock.advance(days=days)
+        mem.sweep()
+    assert mem.list(status=None) == []

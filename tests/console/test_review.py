@@ -1,5 +1,7 @@
 """The review: every project, each kind of answer, and taking answers back."""
 
+from datetime import UTC, datetime
+
 from playwright.sync_api import expect
 from studio import GUESSES
 
@@ -80,3 +82,13 @@ def test_an_invitation_is_accepted_here(console):
     expect(console.main).not_to_contain_text("invites you")
     console.wait_for("Review")
     assert console.mem.invitations() == []
+
+
+def test_what_lapsed_unannounced_can_be_kept(console, folder):
+    then = folder.open(tenant="studio", user="ana", clock=lambda: datetime(2020, 1, 1, tzinfo=UTC))
+    id = then.remember("The kiln is in the barn.", type="semantic").memory.id
+    console.sign_in("review")
+    console.page.get_by_label("Show", exact=True).select_option("lapsed")
+    console.press("Confirm", card(console, "kiln"))
+    expect(card(console, "kiln").locator(".result")).to_be_visible()
+    assert console.mem.get(id).status == "current"

@@ -6,6 +6,7 @@ from datetime import datetime
 from pathlib import Path
 
 import pytest
+from support import as_upgraded
 
 import wellkept
 from wellkept.core.config import Config
@@ -46,7 +47,8 @@ def assert_whole(mem, export, *, ignoring=()):
     again = export.with_name("again.jsonl")
     mem.export(again, everything=True)
     today = records(again)
-    for kind, then in records(export):
+    for kind, stored in records(export):
+        then = as_upgraded(stored, export)
         assert kind in ignoring or any(kind == other and is_within(then, fields) for other, fields in today), then
     assert all(check.ok for check in mem.doctor())
     assert "Berlin" in mem.recall("Where do I live? Berlin?")[0].text and "barn" in mem.search("kiln")[0].text

@@ -43,3 +43,16 @@ def test_the_shares_that_were_used_stay(mem, upgraded):
     mem = upgraded("UPDATE grants SET accepted = 0")
     assert mem.projects()[0].accepted_by == ("confirmed", "mem0:agent:a", "spoke", "uploaded", "wrote")
     assert [project.name for project in mem.scoped(user="idle").invitations()] == ["site"]
+
+
+def test_an_active_projects_memories_lose_the_end_that_age_gave_them(mem, upgraded):
+    for project in ("active", "done"):
+        mem.scoped(project=project).remember("The upload limit is 10 MB.", type="project")
+    active = mem.scoped(project="active")
+    active.remember("The designer has diabetes.", sensitive=True, scope="project")
+    active.remember("The office is closed for painting.", expires="2040-01-01")
+    active.remember("I live in Porto.", scope="personal")
+    mem.complete_project("done")
+    mem = upgraded("UPDATE memories SET expires_at = validated_at + 730 * 86400000000 WHERE deadline IS NULL")
+    endless = [(one.project, one.text) for one in mem.list(all_projects=True) if one.expires_at is None]
+    assert endless == [("active", "The upload limit is 10 MB.")]

@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import Path
 
 import pytest
-from support import RELEASED_FORMATS
+from support import RELEASED_FORMATS, as_upgraded
 
 import wellkept
 
@@ -30,7 +30,9 @@ def test_a_released_store_and_its_export_open_whole(tmp_path, version):
     with wellkept.open(tmp_path / "store", **who) as mem, wellkept.open(tmp_path / "new", **who) as new:
         mem.export(tmp_path / "today.jsonl", everything=True)
         today = records(tmp_path / "today.jsonl")
-        assert all(any(includes(each, then) for each in today) for then in records(tmp_path / "export.jsonl"))
+        for line in records(export := tmp_path / "export.jsonl"):
+            then = {kind: as_upgraded(record, export) for kind, record in line.items()}
+            assert any(includes(each, then) for each in today)
         assert all(check.ok for check in mem.doctor())
         new.import_from(tmp_path / "export.jsonl")
         assert new.list(status=None) == mem.list(status=None)

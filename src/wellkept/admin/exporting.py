@@ -3,14 +3,16 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 from typing import IO
 
 from wellkept.access.authorization import held_spaces, projects_left
 from wellkept.admin.backups import all_tombstones
+from wellkept.core.config import RetentionSettings
 from wellkept.core.errors import BadInput, ReadOnly
 from wellkept.core.lifetime import aged, is_overdue
-from wellkept.core.records import Memory, Message
+from wellkept.core.records import Memory, Message, Project
 from wellkept.core.scope import Scope, Space
 from wellkept.engine import Engine
 from wellkept.formats import export as writers
@@ -37,9 +39,7 @@ def export(engine: Engine, scope: Scope, file: IO[str], format: str, tenants: li
     tenants = [scope.tenant] if tenants and scope.confined else tenants
     now = engine.now()
     stored = _everyones(engine, tenants) if tenants else _own(engine, scope)
-    items = (
-        item for item in stored if not (isinstance(item, Memory | Message) and is_overdue(item, now, engine.policy))
-    )
+    items = _not_overdue(stored, now, engine.policy)
     if format == "tombstones":
         wanted = tenants or [scope.tenant]
         writers.write_jsonl(file, (item for item in all_tombstones(engine.store) if item.tenant in wanted), user=None)
@@ -51,6 +51,18 @@ def export(engine: Engine, scope: Scope, file: IO[str], format: str, tenants: li
     # A read-only store cannot keep the event, and getting the records out of one matters more.
     with suppress(ReadOnly), engine.store.writing(scope.tenant, ()) as tx:
         tx.events.append(scope.person, [Entry(now, "exported", None, format)])
+
+
+def _not_overdue(items: Iterator[Item], now: datetime, policy: RetentionSettings) -> Iterator[Item]:
+    projects: dict[tuple[str, str | None], Project] = {}  # each comes before its records
+    for item in items:
+        if isinstance(item, TenantProject):
+            projects[item.tenant, item.project.id] = item.project
+        if not (
+            isinstance(item, Memory | Message)
+            and is_overdue(item, projects.get((item.tenant, item.project_id)), now, policy)
+        ):
+            yield item
 
 
 def _own(engine: Engine, scope: Scope) -> Iterator[Item]:

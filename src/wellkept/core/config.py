@@ -51,6 +51,7 @@ class Lifetime(NamedTuple):
 class RetentionSettings(NamedTuple):
     history_days: float = 90
     archive_days: float = 30
+    wait_for_notice: bool = True  # a lasting memory stays in the archive until its user has been told
     pending_days: float = 90
     completed_project_days: float = 365
     task_days: float = 30  # a task that belongs to a session

@@ -12,7 +12,7 @@ OPEN = WAITING | {Status.CURRENT}
 ONCE_TRUE = frozenset({Status.CURRENT, Status.SUPERSEDED, Status.EXPIRED, Status.ARCHIVED})
 REJECTED = "A person rejected it."  # the reason of such a memory
 RESTING = frozenset({Status.ARCHIVED, Status.SUPERSEDED, Status.INVALIDATED})
-NOTICE = timedelta(days=60)  # before a preference or a sensitive memory lapses
+NOTICE = timedelta(days=60)  # before a lasting memory lapses
 RECENTLY = timedelta(days=1)
 
 
@@ -29,7 +29,7 @@ def lifetime_of(
     if is_sensitive:
         most = policy.sensitive
         days = Lifetime(min(days.aging, most.aging), min(days.stale, most.stale), min(days.keep, most.keep))
-    if type is MemoryType.PREFERENCE or is_sensitive:
+    if type not in TEMPORARY or is_sensitive:
         # Whatever the settings, these come up for review before they lapse.
         days = days._replace(stale=min(days.stale, days.keep * 0.75))
     return days
@@ -38,10 +38,12 @@ def lifetime_of(
 def with_expiry(memory: Memory, project: Project | None, policy: RetentionSettings) -> Memory:
     """The memory with the end date that its type, state and project give it."""
     kept = memory.validated_at + timedelta(days=lifetime(memory, policy).keep)
+    if memory.valid_until and lasts_with_its_project(memory, policy):  # an old version's days count from its end
+        kept += max(memory.valid_until - memory.validated_at, timedelta())
     end: datetime | None = memory.deadline or kept
     if memory.status in WAITING:
         end = min(memory.deadline or kept, memory.validated_at + timedelta(days=policy.pending_days))
-    elif memory.status is Status.CURRENT and _is_held_open(memory):
+    elif memory.status is Status.CURRENT and (_is_held_open(memory) or lasts_with_its_project(memory, policy)):
         end = memory.deadline
     if project and project.id == memory.project_id and project.completed_at:
         closes = project.completed_at + timedelta(days=policy.completed_project_days)
@@ -59,22 +61,52 @@ def _is_held_open(memory: Memory) -> bool:
     return (memory.pinned and memory.type not in TEMPORARY) or memory.scope is MemoryScope.TENANT
 
 
+def lasts_with_its_project(memory: Memory, policy: RetentionSettings) -> bool:
+    """Whether age does not end it while its project is active. A lifetime that the settings shorten still holds."""
+    is_ordinary = memory.type not in TEMPORARY and memory.sensitivity is Sensitivity.NORMAL
+    is_shortened = lifetime_of(memory.type, policy).keep < lifetime_of(memory.type, RetentionSettings()).keep
+    return bool(memory.project_id) and is_ordinary and not is_shortened
+
+
 def has_lapsed(memory: Memory, now: datetime) -> bool:
     return memory.expires_at is not None and memory.expires_at <= now
 
 
-def is_overdue(record: Memory | Message, now: datetime, policy: RetentionSettings) -> bool:
+def gives_notice(project: Project | None, policy: RetentionSettings) -> bool:
+    """Whether deletion waits for a notice. Whoever completes a project has chosen its end."""
+    return policy.wait_for_notice and not (project and project.completed_at)
+
+
+def is_overdue(record: Memory | Message, project: Project | None, now: datetime, policy: RetentionSettings) -> bool:
     """Whether its time is up, its rest in the archive included, even if no sweep has deleted it yet."""
-    rests = isinstance(record, Memory) and record.type not in SHORT_TERM
-    rest = timedelta(days=policy.archive_days if rests else 0)
-    return record.expires_at is not None and record.expires_at <= now - rest
+    end = record.expires_at
+    if end is None or isinstance(record, Message) or record.type in SHORT_TERM:
+        return end is not None and end <= now
+    if gives_notice(project, policy) and _ends_by_age(record):
+        if not (told := announced_at(record)):
+            return False
+        end = max(end, told)
+    return end <= now - timedelta(days=policy.archive_days)
+
+
+def _ends_by_age(memory: Memory) -> bool:
+    """Whether it is a lasting memory whose end nobody chose. The memories table has the same in SQL."""
+    stands = memory.status in (Status.CURRENT, Status.ARCHIVED) and not memory.valid_until
+    return stands and not memory.deadline and memory.type not in TEMPORARY
+
+
+def announced_at(memory: Memory) -> datetime | None:
+    """When its user was first told of its present end. A renewal voids an earlier notice."""
+    return memory.announced_at if memory.announced_at and memory.announced_at > memory.validated_at else None
 
 
 def is_lapsing(memory: Memory, now: datetime) -> bool:
-    """Whether it is a preference or a sensitive fact that ends soon, only because nobody has said it for so long."""
-    matters = memory.type is MemoryType.PREFERENCE or memory.sensitivity is Sensitivity.SENSITIVE
-    if not (matters and memory.expires_at and in_force(memory, now)) or memory.deadline or memory.type in TEMPORARY:
+    """Whether it ends soon, only because nobody has said it for so long, or has ended before its user was told."""
+    if memory.expires_at is None or not _ends_by_age(memory):
         return False
+    if has_lapsed(memory, now):
+        told = announced_at(memory)
+        return told is None or told >= memory.expires_at
     return memory.expires_at - now <= min(NOTICE, (memory.expires_at - memory.validated_at) / 4)
 
 

@@ -58,6 +58,7 @@ class Memory:
     updated_at: datetime
     validated_at: datetime
     used_at: datetime | None = None
+    announced_at: datetime | None = field(default=None, compare=False)  # when its user was told that it lapses
     deadline: datetime | None = None  # its own end, which revalidation does not move
     expires_at: datetime | None = None
     confidence: float

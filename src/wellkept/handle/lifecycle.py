@@ -14,7 +14,7 @@ from wellkept.handle.operation import operation
 class Lifecycle:
     @operation(Action.READ, "GET /review", cursor="id")
     def review(self, call: Call, *, all_projects: bool = False) -> list[Memory]:
-        """What waits for a person: conflicted, pending and stale memories.
+        """What waits for a person: conflicted, pending and stale memories, and all that `lapsing` lists.
 
         Args:
             all_projects: Cover every project that the user owns or may write to, in place of the handle's.
@@ -25,10 +25,12 @@ class Lifecycle:
 
     @operation(Action.READ, "GET /lapsing")
     def lapsing(self, call: Call) -> list[Memory]:
-        """The preferences and sensitive memories that lapse soon, unless they are said again or confirmed."""
-        from wellkept.prompt.expiring import lapsing
+        """List the memories that lapse soon, or lapsed before the user was told. This counts as telling them."""
+        from wellkept.prompt.expiring import lapsing, note_announced
 
-        return lapsing(call.engine, call.scope)
+        ending = lapsing(call.engine, call.scope)
+        note_announced(call.engine, call.scope, ending)
+        return ending
 
     @operation(Action.UPDATE, "POST /memories/{id}/confirm")
     def confirm(self, call: Call, id: str, *, keep_both: bool = False) -> Memory:

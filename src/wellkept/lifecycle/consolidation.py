@@ -4,12 +4,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from datetime import datetime, timedelta
 
 from wellkept.access.authorization import checked_id
 from wellkept.core.errors import NotFound
 from wellkept.core.ids import new_id
 from wellkept.core.kinds import Freshness, MemoryType, Sensitivity, Status
-from wellkept.core.lifetime import aged, in_force
+from wellkept.core.lifetime import aged, in_force, lifetime
 from wellkept.core.records import Memory
 from wellkept.core.results import Consolidation, Merge
 from wellkept.core.scope import Scope, space_of
@@ -41,7 +42,7 @@ def consolidate(engine: Engine, scope: Scope, *, dry_run: bool) -> Consolidation
             if in_force(memory, now)
         ]
     free = [memory for memory in current if memory.user == scope.user and _is_dispensable(memory)]
-    dropped = [memory for memory in free if memory.freshness is Freshness.STALE]
+    dropped = [memory for memory in free if memory.freshness is Freshness.STALE and not _is_in_use(engine, memory, now)]
     merges = list(_merges(engine, [memory for memory in free if memory.freshness is not Freshness.STALE]))
     if dry_run or not (merges or dropped):
         return Consolidation(None, merges, dropped)
@@ -84,6 +85,10 @@ def _restore(ledger: Ledger, memory: Memory, relations: Relations, consolidation
     ledger.update(memory, status=Status.CURRENT)
     ledger.audit("restored", memory.id)
     return 1
+
+
+def _is_in_use(engine: Engine, memory: Memory, now: datetime) -> bool:
+    return memory.used_at is not None and now - memory.used_at < timedelta(days=lifetime(memory, engine.policy).aging)
 
 
 def _is_dropped(memory: Memory) -> bool:

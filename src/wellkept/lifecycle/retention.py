@@ -5,11 +5,12 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from wellkept.access.authorization import held_spaces
+from wellkept.core.config import RetentionSettings
 from wellkept.core.ids import digest, new_id
 from wellkept.core.kinds import SHORT_TERM, Access, Status
-from wellkept.core.lifetime import ONCE_TRUE
+from wellkept.core.lifetime import ONCE_TRUE, gives_notice
 from wellkept.core.records import Memory, Tombstone
-from wellkept.core.scope import Scope, Space
+from wellkept.core.scope import Scope, Space, person_id
 from wellkept.engine import Engine
 from wellkept.erase.attached import attached_to
 from wellkept.erase.select import Selection
@@ -75,7 +76,7 @@ def _sweep_batch(
     spaces = sorted({space, Space(project=space.project)} if space.project else {space})
     attached = Selection()
     with open_ledger(engine, replace(scope, projects=()), engine.now(), spaces, best_effort=best_effort) as ledger:
-        done = _sweep_memories(ledger, space, believed, believed - timedelta(days=engine.policy.archive_days))
+        done = _sweep_memories(ledger, space, believed, engine.policy)
         if messages := ledger.tx.messages.lapsed(space, believed, BATCH):
             attached = attached_to(ledger.tx, messages)
             ledger.tx.messages.delete([*messages, *attached.messages.values()])
@@ -96,7 +97,7 @@ def _sweep_batch(
     return done
 
 
-def _sweep_memories(ledger: Ledger, space: Space, believed: datetime, archived_before: datetime) -> Counter[str]:
+def _sweep_memories(ledger: Ledger, space: Space, believed: datetime, policy: RetentionSettings) -> Counter[str]:
     """However long ago a memory lapsed, it is deleted only after it has been seen to rest in the archive."""
     done: Counter[str] = Counter()
     expired = ledger.tx.memories.expired(space, believed, BATCH)
@@ -107,9 +108,20 @@ def _sweep_memories(ledger: Ledger, space: Space, believed: datetime, archived_b
     to_delete = [memory for memory in expired if memory.type in SHORT_TERM]
     # Archiving a merge starts its parts' rest anew, so all archiving comes first.
     if len(expired) < BATCH:
-        to_delete += ledger.tx.memories.done_resting(space, archived_before, BATCH - len(expired))
+        since, waits = believed - timedelta(days=policy.archive_days), _waits_for_notice(ledger, space, policy)
+        to_delete += ledger.tx.memories.done_resting(space, since, BATCH - len(expired), waits_for_notice=waits)
     ledger.discard([_without_conflicts(ledger, memory) for memory in to_delete])
     return done + Counter(memories_deleted=len(to_delete))
+
+
+def _waits_for_notice(ledger: Ledger, space: Space, policy: RetentionSettings) -> bool:
+    """A former member would never see a notice of what they kept to themselves in a project."""
+    project = ledger.tx.projects.get(space.project) if space.project else None
+    members = (
+        (person_id(ledger.scope.tenant, user) for user in (project.owner, *project.accepted_by)) if project else ()
+    )
+    has_left = project and space.person and space.person not in members
+    return gives_notice(project, policy) and not has_left
 
 
 def _without_conflicts(ledger: Ledger, memory: Memory) -> Memory:

@@ -15,6 +15,7 @@ from wellkept.ledger import Ledger, open_ledger
 from wellkept.lifecycle.undo import keep_for_undo, undo
 from wellkept.marks.backlog import mark_backlog
 from wellkept.models.protocol import Relation
+from wellkept.prompt.expiring import lapsing, note_announced
 from wellkept.storage.tables.records import Derived
 from wellkept.write.inherit import inherit
 from wellkept.write.reconcile import Incoming, Related
@@ -24,7 +25,7 @@ CONFIRMED_CONFIDENCE = 0.95
 
 
 def waiting(engine: Engine, scope: Scope) -> list[Memory]:
-    """Conflicts, then pending memories, then stale ones. A completed project does not nag."""
+    """Conflicts, then pending memories, then stale and lapsed ones. A completed project does not nag."""
     now, spaces = engine.now(), scope.own_spaces
     if scope.all_projects:  # also the shared ones in which the user can answer
         writable = (project for project in scope.projects if scope.grant_in(project) is not Access.READER)
@@ -39,7 +40,9 @@ def waiting(engine: Engine, scope: Scope) -> list[Memory]:
         if scope.sees(memory)
         and (memory.status in WAITING or (memory.freshness is Freshness.STALE and memory.project_id not in resting))
     ]
-    return sorted(due, key=review_order)
+    ending = lapsing(engine, scope, spaces)
+    note_announced(engine, scope, ending)
+    return sorted({memory.id: memory for memory in (*due, *ending)}.values(), key=review_order)
 
 
 def confirm(engine: Engine, scope: Scope, id: str, *, keep_both: bool = False) -> Memory:

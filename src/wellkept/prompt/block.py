@@ -33,6 +33,7 @@ class Addition(NamedTuple):
 class Block(NamedTuple):
     text: str
     taken: list[Memory]
+    has_note: bool = False
 
 
 NO_ADDITION = Addition()
@@ -112,7 +113,7 @@ def fill(
     else:
         body = note if ending else ""
     body = GAP.join(filter(None, [body, addition.text]))
-    return Block(fence(body) if body else "", taken)
+    return Block(fence(body) if body else "", taken, bool(ending))
 
 
 def room_for_addition(block: Block, budget: int) -> int:

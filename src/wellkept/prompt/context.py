@@ -13,7 +13,7 @@ from wellkept.core.records import Memory
 from wellkept.core.scope import Scope
 from wellkept.engine import Engine
 from wellkept.prompt.block import Addition, fill, room_for_addition
-from wellkept.prompt.expiring import lapsing
+from wellkept.prompt.expiring import lapsing, note_announced
 from wellkept.prompt.expiry_warning import warning_for_agent
 from wellkept.retrieve.filters import Filters
 from wellkept.retrieve.usage import note_use
@@ -73,6 +73,7 @@ def context(engine: Engine, scope: Scope, query: str | None, options: ContextOpt
     )
     if not options.is_preview:
         note_use(engine, scope, block.taken, now)
+        note_announced(engine, scope, ending if block.has_note else ())
 
     given = {memory.id: why[memory.id] for memory in block.taken} | dict(addition.given)
     missed = {id: "the conversation has it already" if id in exclude else "there is no room for it" for id in why}

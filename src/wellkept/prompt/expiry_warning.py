@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from wellkept.core.kinds import Sensitivity
+from wellkept.core.kinds import Freshness, MemoryType, Sensitivity
 from wellkept.core.records import Memory
 
 MOST_NAMED = 3
@@ -10,12 +10,23 @@ QUOTED_CHARACTERS = 80
 
 
 def warning(memories: Sequence[Memory]) -> str:
-    """One line on what is `lapsing`. An agent may read it, so it never holds a sensitive memory's words."""
+    """One line on what is `lapsing`. An agent may read it, so it quotes no sensitive or lapsed memory."""
     if not memories:
         return ""
-    named = ", ".join(f"{_name(memory)} on {memory.expires_at:%Y-%m-%d}" for memory in memories[:MOST_NAMED])
-    more = f" and {len(memories) - MOST_NAMED} more" if memories[MOST_NAMED:] else ""
-    return f"about to lapse: {named}{more}. Saying it again renews it, as does confirming it in `wellkept review`"
+    ordered = sorted(memories, key=lambda memory: memory.type is MemoryType.EPISODIC)  # events matter least
+    soon = [
+        f"{_name(memory)} on {memory.expires_at:%Y-%m-%d}"
+        for memory in ordered
+        if memory.freshness is not Freshness.EXPIRED
+    ]
+    lapsed = [memory.id for memory in ordered if memory.freshness is Freshness.EXPIRED]
+    lists = {"about to lapse": soon, "lapsed, and about to be deleted": lapsed}
+    told = "; ".join(f"{heading}: {_first_of(names)}" for heading, names in lists.items() if names)
+    return f"{told}. Saying it again renews it, as does confirming it in `wellkept review`"
+
+
+def _first_of(names: Sequence[str]) -> str:
+    return ", ".join(names[:MOST_NAMED]) + (f" and {len(names) - MOST_NAMED} more" if names[MOST_NAMED:] else "")
 
 
 def warning_for_agent(memories: Sequence[Memory]) -> str:

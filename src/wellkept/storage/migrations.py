@@ -171,8 +171,15 @@ UPDATE grants SET accepted = 1 WHERE (
     )
 )"""
 
+# An active project's memories no longer end by age, unless the settings had shortened their lifetime.
 _3_SAFER_DEFAULTS = f"""
 {ACCEPT_USED_SHARES};
+
+UPDATE memories SET expires_at = NULL
+WHERE status = 'current' AND deadline IS NULL AND sensitivity = 'normal'
+AND type IN ('preference', 'skill', 'project', 'semantic', 'episodic')
+AND (expires_at - validated_at) / 86400000000 >= CASE WHEN type IN ('preference', 'skill') THEN 1095 ELSE 730 END
+AND (tenant, project_id) IN (SELECT tenant, id FROM projects WHERE completed_at IS NULL);
 """
 
 # The OpenAI Agents adapter said "plain" for a message whose text is its item's `content`.
@@ -205,6 +212,7 @@ UPDATE messages SET traits = traits - 8192 WHERE (traits & 8192) != 0;
 """
 
 _3_MARKS_AND_DISTILLING = """
+ALTER TABLE memories ADD COLUMN announced_at BIGINT;
 ALTER TABLE messages ADD COLUMN mark TEXT NOT NULL DEFAULT 'unread';
 ALTER TABLE messages ADD COLUMN distilled BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE memories ADD COLUMN learned_by TEXT NOT NULL DEFAULT 'caller';

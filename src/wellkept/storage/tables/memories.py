@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
-from wellkept.core.kinds import Kind, Learner, MemoryScope, MemoryType, Sensitivity, Source, Status
+from wellkept.core.kinds import TEMPORARY, Kind, Learner, MemoryScope, MemoryType, Sensitivity, Source, Status
 from wellkept.core.lifetime import RESTING
 from wellkept.core.records import Link, Memory
 from wellkept.core.scope import Space, space_of
@@ -53,7 +53,7 @@ _FIXED = {
     "sensitivity": Codec(str, Sensitivity),
     "source": Codec(str, Source),
     "learned_by": Codec(str, Learner),
-    **dict.fromkeys(("stated_at", "created_at", "used_at"), _TIME),
+    **dict.fromkeys(("stated_at", "created_at", "used_at", "announced_at"), _TIME),
 }
 _STATE = {
     "status": Codec(str, Status),
@@ -65,6 +65,15 @@ _STATE = {
 }
 _ALL = _FIXED | _STATE
 STATE_FIELDS = frozenset(_STATE)
+_IS_PART_OF_ARCHIVED_MERGE = (
+    "r.status = 'archived' AND r.valid_until IS NOT NULL AND EXISTS (SELECT 1 FROM memories m "
+    "WHERE m.tenant = r.tenant AND m.space = r.space AND m.status = 'archived' "
+    "AND replace(m.supports, r.id, '') != m.supports)"
+)
+_ENDS_BY_AGE = (
+    "r.status IN ('current', 'archived') AND r.valid_until IS NULL AND r.deadline IS NULL "
+    f"AND r.type NOT IN ({', '.join(sorted(repr(str(type)) for type in TEMPORARY))})"
+)
 
 
 class Memories(RecordTable[Memory]):
@@ -109,6 +118,10 @@ class Memories(RecordTable[Memory]):
 
     def mark_used(self, ids: Iterable[str], now: datetime) -> None:
         sql = "UPDATE memories SET used_at = ? WHERE tenant = ? AND id = ?"
+        self._db.run_many(sql, [(to_micros(now), self._tenant, id) for id in sorted(ids)])
+
+    def mark_announced(self, ids: Iterable[str], now: datetime) -> None:
+        sql = "UPDATE memories SET announced_at = ? WHERE tenant = ? AND id = ?"
         self._db.run_many(sql, [(to_micros(now), self._tenant, id) for id in sorted(ids)])
 
     def page(
@@ -175,23 +188,25 @@ class Memories(RecordTable[Memory]):
         wanted = frozenset(ids)
         return list(self.get(spaces, [id for id, text in rows if not wanted.isdisjoint(text.split())]).values())
 
-    def lapsing(self, spaces: Spaces, now: datetime, until: datetime) -> list[Memory]:
-        """Current preferences and sensitive memories that end between the two times, soonest first."""
-        condition = (
-            "r.expires_at > ? AND r.expires_at <= ? AND r.status = 'current' "
-            "AND (r.type = 'preference' OR r.sensitivity = 'sensitive')"
-        )
-        return self._select(spaces, condition, [to_micros(now), to_micros(until)], order=("r.expires_at", "r.id"))
+    def ending_by_age(self, spaces: Spaces, until: datetime) -> list[Memory]:
+        """Return the lasting memories that age ends before `until`, or has ended, soonest first."""
+        condition = f"r.expires_at <= ? AND {_ENDS_BY_AGE}"
+        return self._select(spaces, condition, [to_micros(until)], order=("r.expires_at", "r.id"))
 
     def expired(self, space: Space, now: datetime, limit: int) -> list[Memory]:
         """Those past their end that are not in the archive yet."""
         condition = f"r.expires_at <= ? AND r.status NOT IN ({marks(RESTING)})"
         return self._select([space], condition, [to_micros(now), *map(str, RESTING)], limit=limit, by_id=True)
 
-    def done_resting(self, space: Space, since: datetime, limit: int) -> list[Memory]:
+    def done_resting(self, space: Space, since: datetime, limit: int, *, waits_for_notice: bool) -> list[Memory]:
         """Those in the archive that had ended, and were last changed, by that time."""
         condition = f"r.expires_at <= ? AND r.updated_at <= ? AND r.status IN ({marks(RESTING)})"
-        return self._select([space], condition, [*[to_micros(since)] * 2, *map(str, RESTING)], limit=limit, by_id=True)
+        values = [*[to_micros(since)] * 2, *map(str, RESTING)]
+        if waits_for_notice:
+            condition += f" AND (NOT ({_ENDS_BY_AGE}) OR r.announced_at > r.validated_at AND r.announced_at <= ?)"
+            condition += f" AND NOT ({_IS_PART_OF_ARCHIVED_MERGE})"  # which may be waiting, and then be revived
+            values.append(to_micros(since))
+        return self._select([space], condition, values, limit=limit, by_id=True)
 
     def _row(self, record: Memory) -> Row:
         return _values(record, _ALL)

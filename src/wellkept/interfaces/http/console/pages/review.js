@@ -10,7 +10,7 @@ import { paged, slicesOf } from "../lib/lists.js";
 import { keep, kept, recount, refresh } from "../lib/navigation.js";
 import { clearToast, showError, toast } from "../lib/toast.js";
 import { ANSWERS, undo } from "../parts/answers.js";
-import { KINDS, ReviewCard } from "../parts/review-card.js";
+import { KINDS, kindOf, ReviewCard } from "../parts/review-card.js";
 
 const LEAD =
   "When wellkept is unsure, it asks. This covers all your projects. Until you answer, what stood stays in use.";
@@ -142,7 +142,7 @@ function bulkBar(inbox) {
 }
 
 function kindChooser(waiting) {
-  const count = (status) => waiting.filter((memory) => memory.status === status).length;
+  const count = (status) => waiting.filter((memory) => kindOf(memory) === status).length;
   const kinds = Object.entries(KINDS).map(([status, title]) => [status, `${title} (${count(status)})`]);
   const chooser = select("Show", [["", `Everything (${waiting.length})`], ...kinds], kept().kind);
   chooser.addEventListener("change", () => (keep({ kind: chooser.value, rows: undefined }), clearToast(), refresh()));
@@ -170,7 +170,7 @@ export async function review() {
 
   const chooser = kindChooser(waiting);
   const kinds = chooser.value ? [chooser.value] : Object.keys(KINDS);
-  const slices = slicesOf(kinds.flatMap((status) => waiting.filter((memory) => memory.status === status)));
+  const slices = slicesOf(kinds.flatMap((status) => waiting.filter((memory) => kindOf(memory) === status)));
   const inbox = new Inbox(waiting.length, () => bar.update());
   const bar = bulkBar(inbox);
   async function load(asked) {

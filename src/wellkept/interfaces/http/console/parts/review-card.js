@@ -7,15 +7,18 @@ import { day } from "../lib/format.js";
 import { ANSWERS } from "./answers.js";
 import { addressOf, origin, place, states } from "./records.js";
 
-export const KINDS = { conflicted: "Conflicts", pending: "Pending", current: "Stale" };
+export const KINDS = { conflicted: "Conflicts", pending: "Pending", current: "Stale", lapsed: "Lapsed" };
+export const kindOf = (memory) => (["expired", "archived"].includes(memory.status) ? "lapsed" : memory.status);
 const QUESTIONS = {
   conflicted: "Two statements disagree",
   pending: "Should this be remembered?",
   current: "Is this still true?",
+  lapsed: "This has lapsed. Keep it from being deleted?",
 };
 const IN_CONFLICT = { confirm: "The new one stands", reject: "The standing one was kept" };
 
-const isWaiting = (memory) => memory.status in KINDS && (memory.status !== "current" || memory.freshness === "stale");
+const isWaiting = (memory) =>
+  kindOf(memory) in KINDS && (memory.status !== "current" || memory.freshness === "stale");
 
 const statement = (memory) => [
   h("a.text.statement", { href: addressOf(memory) }, memory.text),
@@ -67,7 +70,7 @@ export class ReviewCard {
     this.element.classList.toggle("answered", Boolean(answer) || this.isSettled);
     fill(
       this.element,
-      h(".row", mayChange(memory) && this.box, h("h2", QUESTIONS[memory.status]), h(".push", place(memory))),
+      h(".row", mayChange(memory) && this.box, h("h2", QUESTIONS[kindOf(memory)]), h(".push", place(memory))),
       standing.length ? this.#sides() : statement(memory),
       h("p.quiet", memory.status === "current" ? `Last confirmed on ${day(memory.validated_at)}.` : memory.reason),
       mayChange(memory) && h(".row", this.#choices(), h(".row.push", this.#result())),
