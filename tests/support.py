@@ -61,7 +61,8 @@ def as_upgraded(record, export):
     projects = [line["project"]["project"] for line in lines if "project" in line]
     lasts = (
         record.get("project_id") in {project["id"] for project in projects if not project["completed_at"]}
-        and (record.get("status"), record.get("sensitivity"), record.get("deadline")) == ("current", "normal", None)
+        and (record.get("status") == "current" or (record.get("status") == "archived" and record["valid_until"]))
+        and (record["sensitivity"], record["deadline"]) == ("normal", None)
         and record["type"] not in ("working", "session", "task")
     )
     return record | {"expires_at": None} if lasts else record

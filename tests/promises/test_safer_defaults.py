@@ -13,7 +13,7 @@ def upgraded(store, request, monkeypatch, clock):
 
     def upgrade(*statements):
         store.opened.pop().close()
-        monkeypatch.setattr(migrations, "STEPS", (*migrations.STEPS[:2], migrations._3_SAFER_DEFAULTS))
+        monkeypatch.setattr(migrations, "STEPS", (*migrations.STEPS[:2], migrations._3_RECORDS))
         if isinstance(store.location, str):
             script = [
                 "SET search_path = wellkept",

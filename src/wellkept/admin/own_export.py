@@ -16,7 +16,7 @@ from wellkept.core import limits
 from wellkept.core.errors import BadInput
 from wellkept.core.ids import digest
 from wellkept.core.kinds import Access, MemoryScope, Status
-from wellkept.core.lifetime import WAITING, lasts_with_its_project
+from wellkept.core.lifetime import WAITING
 from wellkept.core.records import ATTACHED, Event, FileVersion, Memory, Message, Project, Tombstone
 from wellkept.core.results import Progress, Report
 from wellkept.core.scope import Scope, Space, person_id, space_of
@@ -115,7 +115,6 @@ class _Loader:
         self._engine, self._scope, self._everyones, self._dry_run = engine, scope, everyones, dry_run
         self._projects: dict[tuple[str, str], str] = {}
         self._created: list[tuple[str, str]] = []  # the projects, with their tenants
-        self._completed: set[str] = set()
         self._erased_before: dict[tuple[str, str], datetime] = {}  # when, by the export's tombstones of projects
         self._read_only = {Space(project=one.id) for one in scope.projects if scope.grant_in(one) is Access.READER}
         self._chain: tuple[str, str] | None = None  # whose events follow, if they are to be loaded
@@ -175,7 +174,6 @@ class _Loader:
         if not self._everyones and not self._moved and any(other.id == project.id for other in scope.projects):
             # It may be someone else's, which a namesake of the user's own would hide.
             self._projects[tenant, exported.id] = project.id
-            self._completed |= {other.id for other in scope.projects if other.completed_at}
             return
         if not self._everyones and (self._moved or project.owner != scope.user):
             project = replace(project, owner=scope.user, shared_with={}, accepted_by=())
@@ -190,8 +188,6 @@ class _Loader:
         if same is None and erased_at not in (None, self._erased_before.get((tenant, project.id))):
             return
         self._projects[tenant, exported.id] = (same or project).id
-        if (same or project).completed_at:
-            self._completed.add((same or project).id)
         if same is None and not self._dry_run:
             with engine.store.writing(tenant, [Space(project=project.id)]) as tx:
                 tx.projects.save(engine.fields.project(project))
@@ -237,15 +233,9 @@ class _Loader:
         user = record.user if self._everyones else self._scope.user
         project_id = record.project_id and self._projects[tenant, record.project_id]
         record = replace(record, id=self._id(record.id), tenant=tenant, user=user, project_id=project_id)
-        if isinstance(record, Memory) and self._lasts(record):  # an older export gives it an end
-            record = replace(record, expires_at=record.deadline)
         if self._everyones:
             return record
         return self._relinked(record) if isinstance(record, Memory) else self._reattached(record)
-
-    def _lasts(self, memory: Memory) -> bool:
-        is_active = memory.status is Status.CURRENT and memory.project_id not in self._completed
-        return is_active and lasts_with_its_project(memory, self._engine.policy)
 
     def _reattached(self, message: Message) -> Message:
         if not isinstance(files := message.metadata.get(ATTACHED), list):

@@ -172,15 +172,12 @@ UPDATE grants SET accepted = 1 WHERE (
 )"""
 
 # An active project's memories no longer end by age, unless the settings had shortened their lifetime.
-_3_SAFER_DEFAULTS = f"""
-{ACCEPT_USED_SHARES};
-
+_ACTIVE_PROJECTS = """
 UPDATE memories SET expires_at = NULL
 WHERE status = 'current' AND deadline IS NULL AND sensitivity = 'normal'
 AND type IN ('preference', 'skill', 'project', 'semantic', 'episodic')
 AND (expires_at - validated_at) / 86400000000 >= CASE WHEN type IN ('preference', 'skill') THEN 1095 ELSE 730 END
-AND (tenant, project_id) IN (SELECT tenant, id FROM projects WHERE completed_at IS NULL);
-"""
+AND (tenant, project_id) IN (SELECT tenant, id FROM projects WHERE completed_at IS NULL)"""
 
 # The OpenAI Agents adapter said "plain" for a message whose text is its item's `content`.
 _PLAIN_ITEMS = """
@@ -202,10 +199,11 @@ UPDATE memories SET (expires_at, updated_at) = (SELECT m.expires_at, m.updated_a
 WHERE status = 'archived' AND valid_until IS NOT NULL AND EXISTS (SELECT 1 {_MERGE_OF_PART})"""
 
 # Each can run twice, and ends in its WHERE clause, since an import runs them again for one tenant.
-RECORD_UPGRADES = (_PLAIN_ITEMS, _YEAR_2999, _PARTS_OF_MERGES)
+RECORD_UPGRADES = (_PLAIN_ITEMS, _YEAR_2999, _ACTIVE_PROJECTS, _PARTS_OF_MERGES)
 
 # The trait 8192, "refers back", was never read.
 _3_RECORDS = f"""
+{ACCEPT_USED_SHARES};
 {";".join(RECORD_UPGRADES)};
 UPDATE memories SET traits = traits - 8192 WHERE (traits & 8192) != 0;
 UPDATE messages SET traits = traits - 8192 WHERE (traits & 8192) != 0;
@@ -225,7 +223,7 @@ CREATE TABLE exchanges (
 );
 """
 
-STEPS = (_1_FIRST_TABLES, _2_ACCEPTANCE_CLOCKS_AND_LINKS, _3_MARKS_AND_DISTILLING + _3_SAFER_DEFAULTS + _3_RECORDS)
+STEPS = (_1_FIRST_TABLES, _2_ACCEPTANCE_CLOCKS_AND_LINKS, _3_MARKS_AND_DISTILLING + _3_RECORDS)
 VERSION = len(STEPS)
 
 TENANT_TABLES = (
