@@ -9,7 +9,7 @@ from itertools import product
 
 from wellkept.access.authorization import Action
 from wellkept.core.ids import new_id
-from wellkept.core.kinds import MemoryScope, MemoryType, Role, Source, Status
+from wellkept.core.kinds import Mark, MemoryScope, MemoryType, Role, Source, Status
 from wellkept.core.lifetime import with_expiry
 from wellkept.core.records import Link, Memory, Message
 from wellkept.core.scope import space_of
@@ -107,7 +107,18 @@ class Studio:
         start, whose = self._ago(days_ago), self._whose(self._project(project))
         lasts = {"created_at": start, "expires_at": start + timedelta(days=90)}
         return [
-            self._add(Message(id=new_id("h"), session=name, role=Role(role), text=text, at=at, **whose, **lasts))
+            self._add(
+                Message(
+                    id=new_id("h"),
+                    session=name,
+                    role=Role(role),
+                    text=text,
+                    at=at,
+                    mark=Mark.ORDINARY,
+                    **whose,
+                    **lasts,
+                )
+            )
             for number, (role, text) in enumerate(turns)
             for at in [start + timedelta(minutes=number)]
         ]

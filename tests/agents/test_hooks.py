@@ -257,7 +257,7 @@ def test_a_session_opens_with_a_warning_of_what_is_about_to_lapse(hook, folder):
     with folder.open(clock=days_ago(340)) as mem:
         id = mem.remember("I'm allergic to peanuts.", sensitive=True).memory.id
     answer = hook("SessionStart")
-    assert f"about to lapse: a sensitive memory ({id})" in answer["systemMessage"] and "peanuts" not in str(answer)
-    assert "about to lapse" in hook("sessionStart", "cursor")["additional_context"]
+    assert f"about to expire: a sensitive memory ({id})" in answer["systemMessage"] and "peanuts" not in str(answer)
+    assert "about to expire" in hook("sessionStart", "cursor")["additional_context"]
     hook("UserPromptSubmit", prompt="I'm allergic to peanuts.")
-    assert "lapse" not in str(hook("SessionStart"))
+    assert "about to expire" not in str(hook("SessionStart"))

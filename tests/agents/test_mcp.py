@@ -153,9 +153,9 @@ def test_an_agent_learns_that_a_sensitive_memory_is_lapsing_but_not_what_it_says
     id = local.remember("I'm allergic to peanuts.", sensitive=True).memory.id
     clock.advance(days=340)
     recalled, listed = str(call("recall", query="default branch")), str(call("review"))
-    assert "about to lapse" in recalled and id in recalled and id in listed and "peanuts" not in recalled + listed
+    assert "about to expire" in recalled and id in recalled and id in listed and "peanuts" not in recalled + listed
     call("confirm", YES, id=id)
-    assert "peanuts" in call.asked[0] and "lapse" not in str(call("recall", query="default branch"))
+    assert "peanuts" in call.asked[0] and "about to expire" not in str(call("recall", query="default branch"))
 
 
 def test_an_empty_argument_counts_as_left_out(call, local):

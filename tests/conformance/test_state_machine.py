@@ -99,7 +99,7 @@ class Team(RuleBasedStateMachine):
         super().__init__()
         self.store, self.mem, self.clock, self.folder = store, mem, clock, folder
         self.words = itertools.count()
-        self.said = {}  # by its id, each private record that is to be there until it lapses
+        self.said = {}  # by its id, each private record that is to be there until it expires
         self.erased = set()  # their words
         self.role = self.last_granted = self.backed_up = None
         self.has_accepted = False

@@ -18,7 +18,7 @@ def texts(found):
 
 
 def messages_stored(store, clock):
-    """Seen from a time at which none has lapsed."""
+    """Seen from a time at which none has expired."""
     return texts(store.open(clock=lambda: clock.now - timedelta(days=9000)).history())
 
 
@@ -186,11 +186,11 @@ def test_an_old_statement_does_not_override_one_that_is_dated_ahead(mem):
 def test_the_user_is_warned_before_a_lapse_and_saying_it_again_renews(mem, clock, text, options, days, source):
     id = mem.remember(text, **options).memory.id
     clock.advance(days=days - 61)
-    assert mem.lapsing() == [] and "lapse" not in mem.context()
+    assert mem.lapsing() == [] and "about to expire" not in mem.context()
     clock.advance(days=2)
     assert [memory.id for memory in mem.lapsing()] == [memory.id for memory in mem.review()] == [id]
-    assert "about to lapse" in mem.context() and id in mem.context() and "peanuts" not in mem.context()
-    assert "about to lapse" in mem.context(text) and mem.context("What is the capital of Australia?") == ""
+    assert "about to expire" in mem.context() and id in mem.context() and "peanuts" not in mem.context()
+    assert "about to expire" in mem.context(text) and mem.context("What is the capital of Australia?") == ""
     assert mem.scoped(user="ben").context() == ""
     assert all(len(mem.context(budget=budget)) <= budget for budget in range(0, 1300, 50))
     assert mem.remember(text, source=source).change == "reinforced"

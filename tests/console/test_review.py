@@ -88,7 +88,7 @@ def test_what_lapsed_unannounced_can_be_kept(console, folder):
     then = folder.open(tenant="studio", user="ana", clock=lambda: datetime(2020, 1, 1, tzinfo=UTC))
     id = then.remember("The kiln is in the barn.", type="semantic").memory.id
     console.sign_in("review")
-    console.page.get_by_label("Show", exact=True).select_option("lapsed")
+    console.page.get_by_label("Show", exact=True).select_option("expired")
     console.press("Confirm", card(console, "kiln"))
     expect(card(console, "kiln").locator(".result")).to_be_visible()
     assert console.mem.get(id).status == "current"

@@ -9,8 +9,8 @@ from wellkept.core.kinds import SHORT_TERM, MemoryType, Status
 from wellkept.core.scope import space_of
 from wellkept.storage.tables.memories import Memories
 
-# `nearest` leaves Redis's vectors to the index, and `versions` reads no memories.
-NOT_OF_ROWS = {"unlinked", "nearest", "versions"}
+# `nearest` leaves Redis's vectors to the index, `versions` reads no memories, and `ending_by_age` only lasting ones.
+NOT_OF_ROWS = {"unlinked", "ending_by_age", "nearest", "versions"}
 ORDERED = {"page", "current_of_types", "leading", "in_chains", "unembedded"}
 
 
@@ -35,7 +35,8 @@ def test_no_query_forgets_redis(team_store, clock, tmp_path, monkeypatch):
         "types": list(MemoryType),
         "codes": [],
         "now": clock.now,
-        "archived_before": late,
+        "since": late,
+        "waits_for_notice": False,
         "until": late,
         "stale_days": dict.fromkeys(MemoryType, 0),
         "embedder": 1,
@@ -46,7 +47,7 @@ def test_no_query_forgets_redis(team_store, clock, tmp_path, monkeypatch):
         for name, method in inspect.getmembers(table, inspect.ismethod):
             parameters = inspect.signature(method).parameters
             if name[0] != "_" and {"space", "spaces"} & parameters.keys() and name not in NOT_OF_ROWS:
-                given = arguments | {"lapsed": {"now": late, "limit": 99}, "index_rows": {"after": 0}}.get(name, {})
+                given = arguments | {"expired": {"now": late, "limit": 99}, "index_rows": {"after": 0}}.get(name, {})
                 result = method(**{parameter: given[parameter] for parameter in parameters if parameter in given})
                 rows = [result] if isinstance(result, int) else result.values() if isinstance(result, dict) else result
                 shown = [str(asdict(row) if is_dataclass(row) else row) for row in rows]

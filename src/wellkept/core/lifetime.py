@@ -12,7 +12,7 @@ OPEN = WAITING | {Status.CURRENT}
 ONCE_TRUE = frozenset({Status.CURRENT, Status.SUPERSEDED, Status.EXPIRED, Status.ARCHIVED})
 REJECTED = "A person rejected it."  # the reason of such a memory
 RESTING = frozenset({Status.ARCHIVED, Status.SUPERSEDED, Status.INVALIDATED})
-NOTICE = timedelta(days=60)  # before a lasting memory lapses
+NOTICE = timedelta(days=60)  # before a lasting memory expires
 RECENTLY = timedelta(days=1)
 
 
@@ -30,7 +30,7 @@ def lifetime_of(
         most = policy.sensitive
         days = Lifetime(min(days.aging, most.aging), min(days.stale, most.stale), min(days.keep, most.keep))
     if type not in TEMPORARY or is_sensitive:
-        # Whatever the settings, these come up for review before they lapse.
+        # Whatever the settings, these come up for review before they expire.
         days = days._replace(stale=min(days.stale, days.keep * 0.75))
     return days
 

@@ -1,4 +1,4 @@
-"""The words that warn a user of what is about to lapse."""
+"""The words that warn a user of what is about to expire."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,7 @@ QUOTED_CHARACTERS = 80
 
 
 def warning(memories: Sequence[Memory]) -> str:
-    """One line on what is `lapsing`. An agent may read it, so it quotes no sensitive or lapsed memory."""
+    """One line on what is `lapsing`. An agent may read it, so it quotes no sensitive or expired memory."""
     if not memories:
         return ""
     ordered = sorted(memories, key=lambda memory: memory.type is MemoryType.EPISODIC)  # events matter least
@@ -19,8 +19,8 @@ def warning(memories: Sequence[Memory]) -> str:
         for memory in ordered
         if memory.freshness is not Freshness.EXPIRED
     ]
-    lapsed = [memory.id for memory in ordered if memory.freshness is Freshness.EXPIRED]
-    lists = {"about to lapse": soon, "lapsed, and about to be deleted": lapsed}
+    expired = [memory.id for memory in ordered if memory.freshness is Freshness.EXPIRED]
+    lists = {"about to expire": soon, "expired, and about to be deleted": expired}
     told = "; ".join(f"{heading}: {_first_of(names)}" for heading, names in lists.items() if names)
     return f"{told}. Saying it again renews it, as does confirming it in `wellkept review`"
 

@@ -1,4 +1,4 @@
-"""What the opening says in a folder that has no project, but may belong to one."""
+"""What the session-start context says in a folder that has no project, but may belong to one."""
 
 import os
 import shlex

@@ -7,13 +7,13 @@ import { day } from "../lib/format.js";
 import { ANSWERS } from "./answers.js";
 import { addressOf, origin, place, states } from "./records.js";
 
-export const KINDS = { conflicted: "Conflicts", pending: "Pending", current: "Stale", lapsed: "Lapsed" };
-export const kindOf = (memory) => (["expired", "archived"].includes(memory.status) ? "lapsed" : memory.status);
+export const KINDS = { conflicted: "Conflicts", pending: "Pending", current: "Stale", expired: "Expired" };
+export const kindOf = (memory) => (["expired", "archived"].includes(memory.status) ? "expired" : memory.status);
 const QUESTIONS = {
   conflicted: "Two statements disagree",
   pending: "Should this be remembered?",
   current: "Is this still true?",
-  lapsed: "This has lapsed. Keep it from being deleted?",
+  expired: "This has expired. Keep it from being deleted?",
 };
 const IN_CONFLICT = { confirm: "The new one stands", reject: "The standing one was kept" };
 
