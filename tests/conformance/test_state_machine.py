@@ -86,7 +86,7 @@ def test_invariants_hold(mem, clock):
 
 
 ROLES = [None, "reader", "writer"]
-RESTING = ("archived", "superseded", "invalidated")
+RETIRED = ("archived", "superseded", "invalidated")
 people, projects = st.sampled_from(["ana", "ben"]), st.sampled_from([None, "notes"])
 # By how many days the system clock is wrong while one step is taken.
 clock_errors = st.sampled_from([0, 5 * 365, -5 * 365])
@@ -247,7 +247,7 @@ class Team(RuleBasedStateMachine):
         ana = self.handle("ana", "notes")
         memories, opening = ana.list(status=None), ana.context()
         statuses = {memory.id: memory.status for memory in memories}
-        assert all(self.statuses[id] in RESTING for id in self.statuses.keys() - statuses.keys())
+        assert all(self.statuses[id] in RETIRED for id in self.statuses.keys() - statuses.keys())
         self.statuses = statuses
         for memory in memories:
             if memory.sensitivity == "sensitive":

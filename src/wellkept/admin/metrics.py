@@ -3,7 +3,7 @@
 from collections import Counter
 
 from wellkept.core.kinds import Status
-from wellkept.core.lifetime import ONCE_TRUE, aged
+from wellkept.core.lifetime import WAS_CURRENT, aged
 from wellkept.core.results import Metrics, share
 from wellkept.core.scope import Scope
 from wellkept.engine import Engine
@@ -22,7 +22,7 @@ def live_metrics(engine: Engine, scope: Scope) -> Metrics:
     current = [memory for memory in memories if memory.status is Status.CURRENT]
     # A memory is known to be false when a person rejected it after it had been admitted.
     rejected = events["invalidated"] - undone
-    admitted = sum(memory.status in ONCE_TRUE for memory in stored) + rejected
+    admitted = sum(memory.status in WAS_CURRENT for memory in stored) + rejected
     counts = Counter(f"status.{memory.status}" for memory in memories)
     counts.update(f"{name}.{getattr(memory, name)}" for memory in current for name in ("type", "freshness", "source"))
     return Metrics(

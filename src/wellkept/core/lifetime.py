@@ -9,9 +9,9 @@ from wellkept.core.records import Memory, Message, Project
 
 WAITING = frozenset({Status.PENDING, Status.CONFLICTED})
 OPEN = WAITING | {Status.CURRENT}
-ONCE_TRUE = frozenset({Status.CURRENT, Status.SUPERSEDED, Status.EXPIRED, Status.ARCHIVED})
+WAS_CURRENT = frozenset({Status.CURRENT, Status.SUPERSEDED, Status.EXPIRED, Status.ARCHIVED})
 REJECTED = "A person rejected it."  # the reason of such a memory
-RESTING = frozenset({Status.ARCHIVED, Status.SUPERSEDED, Status.INVALIDATED})
+RETIRED = frozenset({Status.ARCHIVED, Status.SUPERSEDED, Status.INVALIDATED})
 NOTICE = timedelta(days=60)  # before a lasting memory expires
 RECENTLY = timedelta(days=1)
 
@@ -43,7 +43,7 @@ def with_expiry(memory: Memory, project: Project | None, policy: RetentionSettin
     end: datetime | None = memory.deadline or kept
     if memory.status in WAITING:
         end = min(memory.deadline or kept, memory.validated_at + timedelta(days=policy.pending_days))
-    elif memory.status is Status.CURRENT and (_is_held_open(memory) or lasts_with_its_project(memory, policy)):
+    elif memory.status is Status.CURRENT and (_never_expires(memory) or lasts_with_its_project(memory, policy)):
         end = memory.deadline
     if project and project.id == memory.project_id and project.completed_at:
         closes = project.completed_at + timedelta(days=policy.completed_project_days)
@@ -57,7 +57,7 @@ def with_expiry(memory: Memory, project: Project | None, policy: RetentionSettin
     return replace(memory, expires_at=end)
 
 
-def _is_held_open(memory: Memory) -> bool:
+def _never_expires(memory: Memory) -> bool:
     return (memory.pinned and memory.type not in TEMPORARY) or memory.scope is MemoryScope.TENANT
 
 
@@ -117,7 +117,7 @@ def last_said(memory: Memory, now: datetime) -> datetime:
 
 def held_at(memory: Memory, moment: datetime) -> bool:
     """Whether it was the standing truth then. Takes a memory as stored, not `aged`."""
-    begun = memory.status in ONCE_TRUE and memory.stated_at <= moment
+    begun = memory.status in WAS_CURRENT and memory.stated_at <= moment
     return begun and not has_lapsed(memory, moment) and not (memory.valid_until and memory.valid_until <= moment)
 
 

@@ -41,7 +41,7 @@ def consolidate(engine: Engine, scope: Scope, *, dry_run: bool) -> Consolidation
             for memory in tx.memories.page(spaces, [Status.CURRENT])
             if in_force(memory, now)
         ]
-    free = [memory for memory in current if memory.user == scope.user and _is_dispensable(memory)]
+    free = [memory for memory in current if memory.user == scope.user and _can_consolidate(memory)]
     dropped = [memory for memory in free if memory.freshness is Freshness.STALE and not _is_in_use(engine, memory, now)]
     merges = list(_merges(engine, [memory for memory in free if memory.freshness is not Freshness.STALE]))
     if dry_run or not (merges or dropped):
@@ -95,7 +95,7 @@ def _is_dropped(memory: Memory) -> bool:
     return memory.status is Status.ARCHIVED and not memory.valid_until
 
 
-def _is_dispensable(memory: Memory) -> bool:
+def _can_consolidate(memory: Memory) -> bool:
     return (
         memory.type in CONSOLIDATED_TYPES
         and memory.version == 1

@@ -8,7 +8,7 @@ from wellkept.access.authorization import held_spaces
 from wellkept.core.config import RetentionSettings
 from wellkept.core.ids import digest, new_id
 from wellkept.core.kinds import SHORT_TERM, Access, Status
-from wellkept.core.lifetime import ONCE_TRUE, gives_notice
+from wellkept.core.lifetime import WAS_CURRENT, gives_notice
 from wellkept.core.records import Memory, Tombstone
 from wellkept.core.scope import Scope, Space, person_id
 from wellkept.engine import Engine
@@ -102,14 +102,14 @@ def _sweep_memories(ledger: Ledger, space: Space, believed: datetime, policy: Re
     done: Counter[str] = Counter()
     expired = ledger.tx.memories.expired(space, believed, BATCH)
     for memory in (_without_conflicts(ledger, memory) for memory in expired if memory.type not in SHORT_TERM):
-        status = Status.ARCHIVED if memory.status in ONCE_TRUE else Status.INVALIDATED
+        status = Status.ARCHIVED if memory.status in WAS_CURRENT else Status.INVALIDATED
         ledger.save_state([replace(memory, status=status, updated_at=ledger.now)])
         done["archived"] += 1
     to_delete = [memory for memory in expired if memory.type in SHORT_TERM]
     # Archiving a merge starts its parts' rest anew, so all archiving comes first.
     if len(expired) < BATCH:
         since, waits = believed - timedelta(days=policy.archive_days), _waits_for_notice(ledger, space, policy)
-        to_delete += ledger.tx.memories.done_resting(space, since, BATCH - len(expired), waits_for_notice=waits)
+        to_delete += ledger.tx.memories.due_for_deletion(space, since, BATCH - len(expired), waits_for_notice=waits)
     ledger.discard([_without_conflicts(ledger, memory) for memory in to_delete])
     return done + Counter(memories_deleted=len(to_delete))
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from wellkept.access.overrides import overrides
 from wellkept.core.kinds import Freshness, MemoryScope, Status
-from wellkept.core.lifetime import ONCE_TRUE, aged, held_at, in_force
+from wellkept.core.lifetime import WAS_CURRENT, aged, held_at, in_force
 from wellkept.core.records import Memory
 from wellkept.core.results import Hit
 from wellkept.core.scope import Scope, Space, space_of
@@ -140,7 +140,7 @@ class _View(NamedTuple):
 
     def mask(self, corpus: Corpus) -> Mask:
         moment = to_micros(self.as_of or self.now)
-        usable = corpus.state.among(ONCE_TRUE if self.as_of else [Status.CURRENT]) & (corpus.until.values > moment)
+        usable = corpus.state.among(WAS_CURRENT if self.as_of else [Status.CURRENT]) & (corpus.until.values > moment)
         usable &= corpus.session.among([None, self.scope.session])
         return usable & (corpus.at.values <= moment) if self.as_of else usable
 

@@ -14,14 +14,14 @@ from wellkept.text.terminal import printable
 def advice(path: Path, projects: Sequence[Project]) -> str:
     """One line, or nothing if no project is a likely match."""
     folder = locate(path)
-    for project, doubt in _doubts(folder, projects):
+    for project, doubt in _likely_projects(folder, projects):
         command = shlex.join(["wellkept", "project", "map", folder.root or folder.path, project.name])
         line = f"this folder is not part of the project {project.name}, {doubt}. If it should be, run `{command}`"
         return " ".join(printable(line).split())
     return ""
 
 
-def _doubts(folder: Folder, projects: Sequence[Project]) -> Iterator[tuple[Project, str]]:
+def _likely_projects(folder: Folder, projects: Sequence[Project]) -> Iterator[tuple[Project, str]]:
     """The likeliest first."""
     here = Path(folder.root or folder.path)
     folders = [(project, Path(path)) for project in projects for path in project.folders]

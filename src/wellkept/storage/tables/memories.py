@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 from wellkept.core.kinds import TEMPORARY, Kind, Learner, MemoryScope, MemoryType, Sensitivity, Source, Status
-from wellkept.core.lifetime import RESTING
+from wellkept.core.lifetime import RETIRED
 from wellkept.core.records import Link, Memory
 from wellkept.core.scope import Space, space_of
 from wellkept.core.time import MICROSECOND, to_micros
@@ -195,13 +195,13 @@ class Memories(RecordTable[Memory]):
 
     def expired(self, space: Space, now: datetime, limit: int) -> list[Memory]:
         """Those past their end that are not in the archive yet."""
-        condition = f"r.expires_at <= ? AND r.status NOT IN ({marks(RESTING)})"
-        return self._select([space], condition, [to_micros(now), *map(str, RESTING)], limit=limit, by_id=True)
+        condition = f"r.expires_at <= ? AND r.status NOT IN ({marks(RETIRED)})"
+        return self._select([space], condition, [to_micros(now), *map(str, RETIRED)], limit=limit, by_id=True)
 
-    def done_resting(self, space: Space, since: datetime, limit: int, *, waits_for_notice: bool) -> list[Memory]:
+    def due_for_deletion(self, space: Space, since: datetime, limit: int, *, waits_for_notice: bool) -> list[Memory]:
         """Those in the archive that had ended, and were last changed, by that time."""
-        condition = f"r.expires_at <= ? AND r.updated_at <= ? AND r.status IN ({marks(RESTING)})"
-        values = [*[to_micros(since)] * 2, *map(str, RESTING)]
+        condition = f"r.expires_at <= ? AND r.updated_at <= ? AND r.status IN ({marks(RETIRED)})"
+        values = [*[to_micros(since)] * 2, *map(str, RETIRED)]
         if waits_for_notice:
             condition += f" AND (NOT ({_ENDS_BY_AGE}) OR r.announced_at > r.validated_at AND r.announced_at <= ?)"
             condition += f" AND NOT ({_IS_PART_OF_ARCHIVED_MERGE})"  # which may be waiting, and then be revived
