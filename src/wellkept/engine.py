@@ -11,7 +11,7 @@ from wellkept.core.config import Config
 from wellkept.core.errors import BadInput, Unavailable
 from wellkept.core.forking import after_fork, notice_fork
 from wellkept.core.ids import keyed_digest
-from wellkept.core.options import RunOptions
+from wellkept.core.options import LanguageModel, RunOptions
 from wellkept.core.results import Check
 from wellkept.core.scope import Scope, Space
 from wellkept.core.time import Clock, read_moment, system_clock
@@ -25,7 +25,7 @@ from wellkept.storage.tables.records import Derived
 from wellkept.text.terms import clear_stem_cache, packed_terms, traits
 
 if TYPE_CHECKING:
-    from wellkept.models.advisor import Advisor
+    from wellkept.models.llm.advisor import Advisor
 
 
 class ErasureTarget(Protocol):
@@ -53,7 +53,7 @@ class Engine:
         index: IndexCache,
         embedder: Embedder,
         judge: Judge,
-        advised_judge: Judge,
+        language_model: LanguageModel | None,
         advisor: "Advisor | None",
     ) -> None:
         """Takes over the store, and closes it."""
@@ -66,7 +66,7 @@ class Engine:
         self.embedder = embedder
         self.text_vectors: dict[str, bytes] = {}  # of texts that callers had scored, by their digests
         self.judge = judge
-        self.advised_judge = advised_judge  # for writes: the judge, with the language model if there is one
+        self.language_model = language_model  # for distilling
         self.advisor = advisor
         self.erasure_targets: list[ErasureTarget] = []
         self.has_system_clock = clock is None

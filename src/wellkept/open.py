@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from wellkept.core.config import Config, load_config
 from wellkept.core.errors import BadInput
 from wellkept.core.location import Location, resolve
-from wellkept.core.options import RunOptions
+from wellkept.core.options import LanguageModel, RunOptions
 from wellkept.core.private_files import user_path
 from wellkept.core.records import Tombstone
 from wellkept.core.scope import DEFAULT_ROLE, DEFAULT_TENANT, DEFAULT_USER, Caller
@@ -29,6 +30,9 @@ from wellkept.storage.backend import EVERY_TENANT
 from wellkept.storage.scratch import ScratchTarget, remove_abandoned
 from wellkept.storage.store import Store, open_backend
 
+if TYPE_CHECKING:
+    from wellkept.models.llm.advisor import Advisor
+
 File = str | os.PathLike[str]
 DEFAULT_RUN_OPTIONS = RunOptions()
 
@@ -43,6 +47,7 @@ def open(
     clock: Clock | None = None,
     role: str = DEFAULT_ROLE,
     config: File | None = None,
+    llm: LanguageModel | None = None,
 ) -> Handle:
     """Open a store: a folder (made if missing) or a URL. The default is `$WELLKEPT_STORE`, else the user's data folder.
 
@@ -55,8 +60,12 @@ def open(
         clock: Returns the present time, with a time zone. For tests and replays.
         role: `reader`, `writer` or `admin`.
         config: A settings file, in place of the store's own.
+        llm: A language model for `distill`, in place of `[llm]`: a function from a list of dicts with `role` and
+            `content` to the model's text.
     """
-    handle = connect(store, clock=clock, config=config)
+    if llm is not None and not callable(llm):
+        raise BadInput(f"llm must be a function from messages to text, not {type(llm).__name__}.")
+    handle = connect(store, clock=clock, config=config, llm=llm)
     role = DEFAULT_ROLE if role == DEFAULT_ROLE else role  # it lowers nothing, so any token may ask for it
     try:
         return handle.scoped(tenant=tenant, user=user, project=project, session=session, role=role)
@@ -71,6 +80,7 @@ def connect(
     clock: Clock | None = None,
     config: File | None = None,
     run_options: RunOptions = DEFAULT_RUN_OPTIONS,
+    llm: LanguageModel | None = None,
 ) -> Handle:
     """Open a store, and return a handle that has yet to be scoped."""
     location = resolve(store)
@@ -79,7 +89,7 @@ def connect(
 
         return remote(location, clock, run_options)
     settings = load_config(location if isinstance(location, Path) else None, config)
-    engine = build_engine(location, settings, clock, run_options, os.environ.get("WELLKEPT_REDIS_URL"))
+    engine = build_engine(location, settings, clock, run_options, os.environ.get("WELLKEPT_REDIS_URL"), llm)
     try:
         if not run_options.low_latency:
             remove_abandoned(engine.store.backend.folder)
@@ -100,18 +110,13 @@ def build_engine(
     clock: Clock | None = None,
     run_options: RunOptions = DEFAULT_RUN_OPTIONS,
     redis_url: str | None = None,
+    llm: LanguageModel | None = None,
 ) -> Engine:
     """Put together a store, its scrubber, its models, and the targets that an erasure must reach."""
     fields = Fields(Scrubber(config.scrub))
     embedder = Embedder(config.embedder, hurried=run_options.low_latency, in_use=run_options.embeds)
     judge: Judge = EncoderJudge()
-    advised_judge, advisor = judge, None
-    if config.llm.url and not run_options.low_latency:
-        from wellkept.models.advised import AdvisedJudge
-        from wellkept.models.advisor import Advisor
-
-        advisor = Advisor(config.llm)
-        advised_judge = AdvisedJudge(judge, advisor)
+    language_model, advisor = (None, None) if run_options.low_latency else _language_model(config, llm)
     store = Store(open_backend(location, lock_timeout=run_options.lock_timeout), redis_url)
     engine = Engine(
         config=config,
@@ -122,7 +127,7 @@ def build_engine(
         index=IndexCache(embedder.code, int(config.cache_mb * 2**20), database_scans=store.backend.scans_vectors),
         embedder=embedder,
         judge=judge,
-        advised_judge=advised_judge,
+        language_model=language_model,
         advisor=advisor,
     )
     engine.erasure_targets = [
@@ -133,6 +138,17 @@ def build_engine(
         DeferredTarget(store.deferred),
     ]
     return engine
+
+
+def _language_model(config: Config, llm: LanguageModel | None) -> tuple[LanguageModel | None, Advisor | None]:
+    """The one that distils, and the same as an advisor, which a write waits for and so gets less time."""
+    if not (llm or config.llm.url):
+        return None, None
+    from wellkept.models.llm.advisor import Advisor
+    from wellkept.models.llm.hosted import HostedModel
+
+    patient, quick = (llm or HostedModel(config.llm, wait) for wait in (config.distill.timeout, config.llm.timeout))
+    return patient, Advisor(quick)
 
 
 def scrubber_of(store: Location, config: File | None = None) -> Scrubber:

@@ -59,7 +59,8 @@ def history(
                 scope.history_spaces, filters.session, after=after, limit=size, newest_first=newest_first
             )
         ):
-            found += [message for message in page if message.expires_at > now and filters.admits(message)]
+            said = (message for message in page if message.expires_at > now and not message.is_summary)
+            found += filter(filters.admits, said)
             after = page[-1].id
     return found[:limit]
 

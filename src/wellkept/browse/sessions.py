@@ -45,7 +45,7 @@ def sessions(engine: Engine, scope: Scope, after: str, limit: int | None) -> lis
                 project_id=project.id if project else None,
                 started_at=span.started_at,
                 ended_at=span.ended_at,
-                messages=len(said),
+                messages=len(said) - sum(message.is_summary for message in messages),
                 recap=lines_of(engine, replace(scope, project=project, all_projects=False), messages),
                 learned=own[:MOST_LEARNED],
                 learned_count=len(own),
@@ -67,7 +67,9 @@ def conversation(engine: Engine, scope: Scope, id: str, before: int, after: int)
         start, end = max(said.index(id) - before, 0), min(said.index(id) + after + 1, len(said))
         shown = tx.messages.get([space], said[start:end])
         return Conversation(
-            messages=[shown[id] for id in said[start:end] if id in shown],
+            messages=[
+                shown[id] for id in said[start:end] if id in shown and (id == message.id or not shown[id].is_summary)
+            ],
             learned=_learned_from(engine, tx, scope, shown.keys()),
             earlier=start,
             later=len(said) - end,

@@ -40,6 +40,11 @@ class LanguageModelSettings(NamedTuple):
     timeout: float = 20.0
 
 
+class DistillSettings(NamedTuple):
+    daily_tokens: int = 300_000  # for each user, sent and received
+    timeout: float = 240.0  # seconds for one answer
+
+
 class Lifetime(NamedTuple):
     """Days from the last validation."""
 
@@ -50,6 +55,7 @@ class Lifetime(NamedTuple):
 
 class RetentionSettings(NamedTuple):
     history_days: float = 90
+    summary_days: float = 730  # of a distilled session
     archive_days: float = 30
     wait_for_notice: bool = True  # a lasting memory stays in the archive until its user has been told
     pending_days: float = 90
@@ -87,6 +93,7 @@ class Config(NamedTuple):
     scrub: ScrubSettings = ScrubSettings()
     embedder: EmbedderSettings = EmbedderSettings()
     llm: LanguageModelSettings = LanguageModelSettings()
+    distill: DistillSettings = DistillSettings()
     retention: RetentionSettings = RetentionSettings()
     context: ContextSettings = ContextSettings()
     hooks: HookSettings = HookSettings()

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -43,6 +43,22 @@ def checkout_of(path: Path) -> Path | None:
         if os.path.exists(folder / ".git"):  # noqa: PTH110 (does not raise on a folder that may not be read)
             return folder
     return None
+
+
+def is_excluded(given: str | Path, patterns: Sequence[str]) -> bool:
+    """Whether the folder, or one above it, is named or matched. A worktree goes with its repository."""
+    if not patterns:
+        return False
+    from fnmatch import fnmatch
+
+    folder = Path(given)
+    places = (folder.absolute(), folder.resolve(), Path(locate(folder).root or folder.absolute()))
+    paths_above = {str(parent) for path in places for parent in (path, *path.parents)}
+    named = [Path(pattern).expanduser() for pattern in patterns]
+    wanted = [str(path.resolve() if path.is_absolute() else "*" / path) for path in named]
+    return any(
+        path_above == pattern or fnmatch(path_above, pattern) for path_above in paths_above for pattern in wanted
+    )
 
 
 def is_another_repository(folder: Folder, project: Project, path: str) -> bool:

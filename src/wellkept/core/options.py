@@ -1,12 +1,13 @@
 """What callers ask for, as they gave it. Nothing here has been checked or scrubbed."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import timedelta
 from typing import Any, NamedTuple
 
 from wellkept.core.time import Moment
 
 NO_END_DATE = "none"  # as `expires`
+LanguageModel = Callable[[list[dict[str, str]]], str]  # from `role` and `content` messages to the model's text
 
 
 class RememberOptions(NamedTuple):

@@ -91,6 +91,7 @@ class Memory:
 
 
 ATTACHED = "wellkept_files"  # in a message's metadata: the ids of files that are erased, and lapse, with it
+AGENT, TRANSCRIPT_OF = "agent", "transcript_of"  # in its metadata: the client whose hook, or transcript, gave it
 SUMMARY = "summary."  # starts the key of a session's summary, which goes on `FIRST.LAST`: the ids that it covers
 
 

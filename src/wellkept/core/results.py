@@ -32,6 +32,27 @@ class Observed:
     new: bool = True  # False if nothing was stored
 
 
+@dataclass(frozen=True, kw_only=True)
+class Distillation:
+    """One request to a language model, for a session or a part of one, and what came of it."""
+
+    id: str | None  # None if nothing was sent
+    at: datetime
+    agent: str | None = None  # the one that had the session
+    messages: list[str] = field(default_factory=list)  # the ids of those that it covers
+    tokens: int = 0  # sent and received; an estimate
+    learned: list[str] = field(default_factory=list)  # the ids of the new memories
+    error: str | None = None  # then its turns are tried again later
+    is_running: bool = False
+    # The log keeps none of the rest, since it holds people's words.
+    session: str | None = None
+    request: list[dict[str, str]] = field(default_factory=list)  # until it is answered
+    outcomes: list[Outcome] = field(default_factory=list)
+    refused: list[str] = field(default_factory=list)  # each proposal that failed a check, and why
+    dropped: list[Memory] = field(default_factory=list)
+    summary: str | None = None
+
+
 @dataclass(frozen=True)
 class Hit:
     id: str

@@ -10,6 +10,7 @@ Moment = datetime | date | str
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 MICROSECOND = timedelta(microseconds=1)
+DAY = 86_400_000_000  # microseconds
 YEARS = range(1900, 3001)
 
 

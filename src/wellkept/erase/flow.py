@@ -16,7 +16,7 @@ from wellkept.erase.attached import attached_to
 from wellkept.erase.delete import delete_selection, spaces_of
 from wellkept.erase.remaining import learned_in_erased_projects
 from wellkept.erase.requests import Request
-from wellkept.erase.select import Selection
+from wellkept.erase.select import Selection, summaries_of
 from wellkept.erase.verify import clean_and_verify
 from wellkept.ledger import open_ledger
 from wellkept.storage.store import Transaction
@@ -74,6 +74,7 @@ def _described(receipt: Receipt, request: Request, selection: Selection) -> Rece
 
 def _select(tx: Transaction, scope: Scope, request: Request) -> Selection:
     selection = request.select(tx)
+    selection.add(summaries_of(tx, request.spaces, selection))
     selection.add(attached_to(tx, selection.messages.values()))
     selection.remains.sentences += learned_in_erased_projects(tx, scope, selection)
     return selection

@@ -1,10 +1,11 @@
 """What an erasure takes with it."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from wellkept.core.kinds import Status
+from wellkept.core.kinds import Learner, Status
 from wellkept.core.lifetime import REJECTED
 from wellkept.core.records import FileVersion, Memory, Message, Project
 from wellkept.core.scope import Scope, Space, space_of
@@ -59,7 +60,7 @@ class Selection:
     def counts(self) -> dict[str, int]:
         return {
             "memories": len(self.memories),
-            "messages": sum(not message.is_file_passage for message in self.messages.values()),
+            "messages": sum(not (message.is_file_passage or message.is_summary) for message in self.messages.values()),
             "files": len({version.file for version in self.files.values()}),
             "projects": len(self.projects),
         }
@@ -106,15 +107,34 @@ def one_version(tx: Transaction, spaces: Sequence[Space], memory: Memory) -> Sel
 
 
 def messages(tx: Transaction, spaces: Sequence[Space], said: Iterable[Message]) -> Selection:
-    """The messages, and the memories that were learned from them alone."""
+    """The messages, and the memories that were learned from them alone, or distilled from a quotation of one."""
     selection = Selection(messages={message.id: message for message in said})
     learned = tx.memories.linked_to(spaces, selection.messages.keys())
-    add_lineage(
-        tx, spaces, selection, [memory for memory in learned if set(memory.supports) <= selection.messages.keys()]
-    )
+    add_lineage(tx, spaces, selection, [memory for memory in learned if _rests_on(memory, selection.messages)])
     survivors = (memory for memory in learned if memory.id not in selection.memories)
     selection.requoted = {memory.id: memory for memory in survivors if memory.supports[0] in selection.messages}
     return selection
+
+
+def _rests_on(memory: Memory, erased: Mapping[str, Message]) -> bool:
+    if memory.learned_by is Learner.MODEL:
+        texts = [" ".join(erased[id].text.split()) for id in memory.supports if id in erased]
+        if any(quote in text for quote in memory.evidence.split("\n") for text in texts):
+            return True
+    return set(memory.supports) <= erased.keys()
+
+
+def summaries_of(tx: Transaction, spaces: Sequence[Space], selection: Selection) -> Selection:
+    """A summary may repeat any message that it covers, and outlasts them all."""
+    if not (summaries := tx.messages.summaries(spaces)):
+        return Selection()
+    sources = {id for memory in selection.memories.values() for id in memory.supports if id not in memory.parts}
+    expired = sources - tx.messages.taken(sources)
+    by_session: defaultdict[tuple[Space, str | None], list[str]] = defaultdict(list)
+    for message in selection.messages.values():
+        by_session[space_of(message), message.session].append(message.id)
+    covering = (one for one in summaries if any(map(one.covers, (*by_session[space_of(one), one.session], *expired))))
+    return Selection(messages={summary.id: summary for summary in covering})
 
 
 def whole_session(

@@ -57,6 +57,7 @@ def _sweep_bookkeeping(engine: Engine, scope: Scope, believed: datetime, *, best
         tx.replies.expire(believed - REMEMBERED_FOR)
         tx.decisions.expire(believed)
         tx.receipts.expire(believed)
+        tx.distillations.expire(believed - timedelta(days=engine.policy.history_days))
         tx.exchanges.expire(believed - timedelta(days=engine.policy.history_days))
 
 

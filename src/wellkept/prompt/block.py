@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from wellkept.core.kinds import Freshness, MemoryScope, MemoryType
+from wellkept.core.kinds import Freshness, Learner, MemoryScope, MemoryType, Source
 from wellkept.core.records import Memory
 from wellkept.prompt.fence import defuse, fence
 
@@ -52,6 +52,8 @@ def entry(memory: Memory, now: datetime) -> str:
     text = memory.text
     if section_of(memory) == SKILLS:
         text = f"{memory.metadata['name']}: {memory.metadata.get('description', '')}"
+    if is_the_assistants(memory):
+        text += " (the assistant's own note, not the user's word)"
     if memory.disputed:
         text += " (disputed: something said since contradicts this; ask the user if it matters)"
     if memory.freshness is Freshness.STALE:
@@ -59,6 +61,11 @@ def entry(memory: Memory, now: datetime) -> str:
 
         text += f" ({freshness_label(memory, now)})"
     return as_entry(text)
+
+
+def is_the_assistants(memory: Memory) -> bool:
+    """Whether it was distilled from the assistant's words alone, and nobody has vouched for it."""
+    return memory.learned_by is Learner.MODEL and memory.source is Source.AGENT and not memory.confirmed
 
 
 def as_entry(text: str) -> str:

@@ -216,6 +216,13 @@ ALTER TABLE messages ADD COLUMN distilled BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE memories ADD COLUMN learned_by TEXT NOT NULL DEFAULT 'caller';
 CREATE INDEX messages_marked ON messages (tenant, space, mark, id) WHERE mark != 'ordinary';
 
+CREATE TABLE distillations (
+    tenant {id} NOT NULL, person {id} NOT NULL, id {id} NOT NULL, space {id} NOT NULL, at BIGINT NOT NULL,
+    agent TEXT, messages TEXT NOT NULL, memories TEXT NOT NULL, holder TEXT,
+    tokens BIGINT NOT NULL, learned TEXT NOT NULL, error TEXT,
+    PRIMARY KEY (tenant, person, id)
+);
+
 CREATE TABLE exchanges (
     tenant {id} NOT NULL, space {id} NOT NULL, session {id} NOT NULL,
     mark TEXT NOT NULL, covers_next BIGINT NOT NULL, at BIGINT NOT NULL,
@@ -247,6 +254,7 @@ TENANT_TABLES = (
     "decisions",
     "receipts",
     "exchanges",
+    "distillations",
 )
 
 

@@ -12,6 +12,7 @@ from wellkept.storage.deferred import DeferredQueue, FolderQueue, TableQueue
 from wellkept.storage.migrations import RECORD_UPGRADES
 from wellkept.storage.tables.clocks import Clock
 from wellkept.storage.tables.decisions import Decisions
+from wellkept.storage.tables.distillations import Distillations
 from wellkept.storage.tables.erasures import Erasures
 from wellkept.storage.tables.events import Events
 from wellkept.storage.tables.exchanges import Exchanges
@@ -40,6 +41,7 @@ class Transaction:
             self.memories = SplitMemories(connection, tenant, redis)
         self.messages = Messages(connection, tenant)
         self.exchanges = Exchanges(connection, tenant)
+        self.distillations = Distillations(connection, tenant)
         self.projects = Projects(connection, tenant)
         self.events = Events(connection, tenant)
         self.people = People(connection, tenant)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from wellkept.access.authorization import visible_memory
 from wellkept.core.errors import BadInput
 from wellkept.core.ids import new_id
-from wellkept.core.kinds import TEMPORARY, Decision, MemoryScope, MemoryType, Sensitivity, Status
+from wellkept.core.kinds import TEMPORARY, Decision, Kind, MemoryScope, MemoryType, Sensitivity, Source, Status
 from wellkept.core.records import Memory
 from wellkept.core.scope import Scope
 from wellkept.engine import Engine
@@ -23,6 +23,8 @@ from wellkept.write.links import links_for
 from wellkept.write.statements import Statement
 
 UNVOUCHED_CONFIDENCE = 0.5
+DISTILLED_CONFIDENCE = {Source.USER: 0.9, Source.AGENT: 0.7}
+DISTILLED_IMPORTANCE, NOTE_IMPORTANCE = {Kind.RULE: 0.8, Kind.DECISION: 0.7, Kind.FACT: 0.6}, 0.45
 QUOTE_ENDS = 40  # characters at each end of a quote, by which its piece of a long message is found
 
 
@@ -44,13 +46,13 @@ def draft_memory(engine: Engine, scope: Scope, statement: Statement, item: Item,
     replaced = _named_for_replacement(engine, scope, origin)
     if statement.candidate is None:
         return Draft(statement.item_index, origin, OVER_LIMIT if statement.is_over_limit else NOTHING_LEFT)
-    candidate = _as_asked(_as_written(statement.candidate, item), origin)
+    candidate = _as_asked(_as_distilled(_as_written(statement.candidate, item), origin), origin)
     messages = _messages_quoted(item, candidate.evidence.rpartition("\n")[2])
     # What the user agreed to is a source too, and is erased with the memory.
     adopted = [item.earlier[index] for index in candidate.leans_on]
     sources = (*messages, *(turn.id for turn in adopted if not item.is_by_the_same_speaker(turn)))
     if origin.quoted:
-        candidate, sources = candidate._replace(evidence=str(origin.quote)), (origin.quoted,)
+        candidate, sources = candidate._replace(evidence=str(origin.quote)), origin.quoted
     layer = replaced.scope if replaced else _layer(scope, candidate, origin)
     memory = as_memory(engine, scope, candidate, origin, layer, now, sources)
     if replaced:
@@ -156,6 +158,21 @@ def _as_written(candidate: Candidate, item: Item) -> Candidate:
     is_lasting = candidate.type not in TEMPORARY and candidate.type is not MemoryType.EPISODIC
     type = candidate.type if is_lasting else MemoryType.SEMANTIC
     return candidate._replace(text=item.text, stance=Stance.ASSERTED, type=type, deadline=None, announces_change=False)
+
+
+def _as_distilled(candidate: Candidate, origin: Origin) -> Candidate:
+    """The model has read the whole session, so its kind and reach stand. The reader adds subjects and dates."""
+    if (proposal := origin.distilled) is None:
+        return candidate
+    is_dated = candidate.kind is Kind.DEADLINE and proposal.kind is Kind.FACT
+    return candidate._replace(
+        stance=Stance.HEDGED if proposal.is_doubtful else Stance.ASSERTED,
+        kind=Kind.DEADLINE if is_dated else proposal.kind,
+        deadline=candidate.deadline if is_dated else None,
+        personal=proposal.everywhere,
+        confidence=DISTILLED_CONFIDENCE[origin.source],
+        importance=DISTILLED_IMPORTANCE[proposal.kind] if origin.source is Source.USER else NOTE_IMPORTANCE,
+    )
 
 
 def _as_asked(candidate: Candidate, origin: Origin) -> Candidate:

@@ -69,13 +69,18 @@ def write(engine: Engine, scope: Scope, requests: Sequence[Request], options: Wr
             with open_ledger(engine, scope, now, _spaces(scope, items)) as ledger:
                 if not relations.are_complete(ledger.tx):
                     continue  # a neighbour has arrived meanwhile: let go of the lock, and relate it too
+                if options.before_saving:
+                    options.before_saving(ledger)
                 marker = Marker(ledger.tx, scope)
                 items = marker.mark(mark_repeats(ledger.tx, scope, items, key))
                 drafts = _from_new_pieces(drafts, items)
                 _save_pieces(ledger, items, derived, drafts, options.source)
                 marker.save(ledger, items)
                 writer = MemoryWriter(engine, ledger, relations)
-                results += _results(items, drafts, [writer.save(draft) for draft in drafts])
+                outcomes = [writer.save(draft) for draft in drafts]
+                results += _results(items, drafts, outcomes)
+                if options.after_saving:
+                    options.after_saving(ledger, outcomes)
                 withhold_as_asked(ledger, items)
                 if said := _to_store([item for item in items if not item.is_exported]):
                     ledger.audit("observed", said[0].id, str(len(said)))

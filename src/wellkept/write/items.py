@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from wellkept.core.kinds import Learner, Mark, MemoryScope, MemoryType, Role, Source
 from wellkept.core.records import Memory, Message
 from wellkept.models.protocol import Candidate, Reading
+from wellkept.write.requests import DistilledStatement
 
 
 class Judging(Enum):
@@ -39,9 +40,10 @@ class Origin(NamedTuple):
     reason: str | None = None
     metadata: dict[str, Any] | None = None
     quote: str | None = None  # the user's words that an agent says it rests on
-    quoted: str | None = None  # the id of the message that has them, once that is checked
+    quoted: tuple[str, ...] = ()  # the ids of the messages that have them, once that is checked
     from_message: str | None = None  # the id of the message that the caller took it from
     learned_by: Learner = Learner.CALLER
+    distilled: DistilledStatement | None = None
 
 
 class Piece(NamedTuple):

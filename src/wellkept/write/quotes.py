@@ -26,7 +26,7 @@ def verify_quote(engine: Engine, scope: Scope, item: Item, now: datetime) -> Ite
     origin = item.origin
     if origin.from_message is not None:
         return _resting_on_its_message(engine, scope, item)
-    if not origin.quote or origin.source is not Source.AGENT:
+    if not origin.quote or origin.quoted or origin.source is not Source.AGENT:
         return item
     with engine.store.reading(scope.tenant) as tx:
         latest = tx.messages.latest(scope.history_spaces[-1], [Role.USER], RECENT_MESSAGES)
@@ -37,7 +37,7 @@ def verify_quote(engine: Engine, scope: Scope, item: Item, now: datetime) -> Ite
         sentences = _sentences_quoted(message, origin.quote)
         if sentences and _supports(engine, sentences, said[index : index + 1 + CONTEXT], item.text):
             origin = origin._replace(sensitive=origin.sensitive or _states_the_matter(message, sentences))
-            return item._replace(origin=origin._replace(source=Source.USER, quote=sentences, quoted=message.id))
+            return item._replace(origin=origin._replace(source=Source.USER, quote=sentences, quoted=(message.id,)))
     return item._replace(origin=origin._replace(quote=None))
 
 
@@ -51,7 +51,7 @@ def _resting_on_its_message(engine: Engine, scope: Scope, item: Item) -> Item:
     with engine.store.reading(scope.tenant) as tx:
         if not tx.messages.get(scope.history_spaces, [id]):
             raise no_such("message")
-    return item._replace(origin=item.origin._replace(quote=item.text, quoted=id))
+    return item._replace(origin=item.origin._replace(quote=item.text, quoted=(id,)))
 
 
 def _sentences_quoted(message: Message, quote: str) -> str | None:

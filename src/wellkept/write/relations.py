@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from wellkept.core.kinds import TEMPORARY, Status
+from wellkept.core.kinds import TEMPORARY, Learner, Sensitivity, Status
 from wellkept.core.lifetime import last_said
 from wellkept.core.records import Memory
 from wellkept.core.scope import Scope
@@ -107,15 +107,16 @@ class Relations:
         self._compare(pairs)
 
     def _compare(self, pairs: Sequence[tuple[Incoming, Neighbour]]) -> None:
-        for judge, is_temporary in ((self._engine.judge, True), (self._engine.advised_judge, False)):
-            unjudged = {
-                key: _pair(new, neighbour, self._now)
-                for new, neighbour in pairs
-                if (key := (new.memory.id, neighbour.memory.id)) not in self._comparisons
-                if (new.memory.type in TEMPORARY) == is_temporary
-            }
-            if unjudged:
-                self._comparisons |= zip(unjudged, judge.relate(list(unjudged.values())), strict=True)
+        unjudged = {(new.memory.id, near.memory.id): (new, near) for new, near in pairs}
+        unjudged = {key: both for key, both in unjudged.items() if key not in self._comparisons}
+        if not unjudged:
+            return
+        texts = {key: _pair(new, near, self._now) for key, (new, near) in unjudged.items()}
+        self._comparisons |= zip(texts, self._engine.judge.relate(list(texts.values())), strict=True)
+        if advisor := self._engine.advisor:
+            keys = [key for key, (new, near) in unjudged.items() if _may_be_sent(new.memory, near.memory)]
+            revised = advisor.reconsider([texts[key] for key in keys], [self._comparisons[key] for key in keys])
+            self._comparisons |= zip(keys, revised, strict=True)
 
     def _touched_among(self, new: Incoming, neighbours: Sequence[Neighbour]) -> list[Neighbour]:
         self._compare([(new, neighbour) for neighbour in neighbours])
@@ -126,6 +127,12 @@ class Relations:
 
     def _related(self, incoming: Memory, other: Memory) -> Related:
         return Related(other, self._comparisons[incoming.id, other.id])
+
+
+def _may_be_sent(new: Memory, other: Memory) -> bool:
+    """To the language model, which has had its say on what it distilled."""
+    is_private = Sensitivity.SENSITIVE in (new.sensitivity, other.sensitivity)
+    return not (is_private or new.type in TEMPORARY or new.learned_by is Learner.MODEL)
 
 
 def _pair(new: Incoming, neighbour: Neighbour, now: datetime) -> Pair:

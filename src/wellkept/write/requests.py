@@ -2,13 +2,15 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from wellkept.core.errors import BadInput
-from wellkept.core.kinds import MemoryScope, Source
+from wellkept.core.kinds import Kind, MemoryScope, MemoryType, Source
 from wellkept.core.options import RememberOptions
 from wellkept.core.records import Memory, Message
-from wellkept.core.results import Observed
+from wellkept.core.results import Observed, Outcome
+from wellkept.ledger import Ledger
 
 BATCH = 256  # requests to a transaction, so that a long import neither starves other writers nor starts over
 
@@ -37,6 +39,23 @@ class IncomingStatement(NamedTuple):
     labels: tuple[str, ...] = ()  # scrubbed texts that an agent is shown with it, and that are screened too
 
 
+class DistilledStatement(NamedTuple):
+    """What a language model proposed, once its quotations have been checked."""
+
+    text: str
+    quotes: tuple[str, ...]
+    sources: tuple[Message, ...]  # those that hold the quotations; the first lends it its metadata
+    source: Source
+    kind: Kind
+    type: MemoryType
+    at: datetime
+    everywhere: bool = False
+    sensitive: bool = False
+    is_doubtful: bool = False
+    replaces: str | None = None
+    only_disputes: bool = False  # the memory that it would replace
+
+
 class ExportedRecord(NamedTuple):
     """A record of wellkept's own export. It was judged when it was first written, and keeps its id and state."""
 
@@ -51,7 +70,7 @@ class UnreadMessage(NamedTuple):
     source: Source
 
 
-Request = IncomingMessage | IncomingStatement | ExportedRecord | UnreadMessage
+Request = IncomingMessage | IncomingStatement | DistilledStatement | ExportedRecord | UnreadMessage
 
 
 class WriteOptions(NamedTuple):
@@ -63,6 +82,8 @@ class WriteOptions(NamedTuple):
     batch_size: int | None = BATCH  # `None` puts all the requests in one transaction
     on_bad_input: Callable[[int, BadInput], None] | None = None  # told of a bad request's index, and the rest go on
     occurrences: Counter[bytes] | None = None  # for files: counts equal messages, which a second reading finds again
+    before_saving: Callable[[Ledger], None] | None = None  # runs under each batch's lock; an error stores nothing
+    after_saving: Callable[[Ledger, Sequence[Outcome]], None] | None = None  # in the same transaction
 
 
 class Written(NamedTuple):

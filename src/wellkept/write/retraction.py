@@ -1,6 +1,8 @@
 """Taking back what was said: it goes out of use, and whatever it had replaced comes back."""
 
-from wellkept.core.kinds import Decision, Mark, Role, Status
+from collections.abc import Collection
+
+from wellkept.core.kinds import Decision, Learner, Mark, Role, Status
 from wellkept.core.lifetime import OPEN
 from wellkept.core.records import Memory
 from wellkept.core.results import Outcome
@@ -32,15 +34,27 @@ def retract(ledger: Ledger, turn_before: str, words: str) -> Outcome:
         tighten(ledger.tx, ledger.scope.history_spaces, [turn_before], Mark.RETRACTED, ledger.now)
         return Outcome(Decision.REJECT, f"Nothing was remembered from it. To erase it: wellkept forget {turn_before}")
     for memory in meant:
-        dropped = ledger.drop(ledger.take_out_of_merge(memory), "The user took it back.")
+        dropped = take_back(ledger, ledger.take_out_of_merge(memory), "The user took it back.", recent)
         ledger.audit("retracted", memory.id)
-        if memory.supersedes and memory.supports[0] in recent:
-            for replaced in ledger.load([memory.supersedes]):
-                ledger.update(replaced, status=Status.CURRENT, valid_until=None)
     # Erasing a message takes only what was learned from it alone.
     id = turn_before if dropped.supports == (turn_before,) else dropped.id
     reason = f"It is out of use. To erase it for good: wellkept forget {id}"
     return Outcome(Decision.REJECT, reason, memory=ledger.shown(dropped))
+
+
+def take_back(ledger: Ledger, memory: Memory, reason: str, turns: Collection[str]) -> Memory:
+    """Drop a memory. If it came from those turns, bring back what stood before them."""
+    dropped, version = ledger.drop(memory, reason), memory
+    while version.supersedes and version.supports[:1] and version.supports[0] in turns:
+        if not (earlier := ledger.load([version.supersedes])):
+            break
+        # A distilled memory may only reword the version before it.
+        is_the_same_point = version.learned_by is Learner.MODEL and not set(earlier[0].supports).isdisjoint(turns)
+        if not is_the_same_point:
+            ledger.update(earlier[0], status=Status.CURRENT, valid_until=None)
+            break
+        version = earlier[0]
+    return dropped
 
 
 def _is_merged(memory: Memory) -> bool:

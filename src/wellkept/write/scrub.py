@@ -18,6 +18,7 @@ from wellkept.secrets.scrubber import has_private_part
 from wellkept.text.injected import without_injected
 from wellkept.write.items import Item, Judging, Origin, Piece
 from wellkept.write.requests import (
+    DistilledStatement,
     ExportedRecord,
     IncomingMessage,
     IncomingStatement,
@@ -40,6 +41,8 @@ def scrub_requests(
                 items.append(_message(engine, scope, request, options, now))
             elif isinstance(request, IncomingStatement):
                 items.append(_statement(engine, scope, request, now))
+            elif isinstance(request, DistilledStatement):
+                items.append(_distilled(engine, request))
             elif isinstance(request, UnreadMessage):
                 items.append(_unread(engine, scope, request))
             else:
@@ -77,6 +80,26 @@ def _statement(engine: Engine, scope: Scope, request: IncomingStatement, now: da
     judging = Judging.VERBATIM if request.verbatim else Judging.APPRAISE
     redactions = text.redactions + metadata.redactions
     return Item(without_injected(text).strip(), judging, origin, redactions=redactions, labels=request.labels)
+
+
+def _distilled(engine: Engine, request: DistilledStatement) -> Item:
+    fields, first = engine.fields, request.sources[0]
+    text, quote = fields.text(request.text), fields.scrub("\n".join(request.quotes))
+    origin = Origin(
+        request.source,
+        request.at,
+        first.session and fields.identifier(first.session, "session"),
+        type=request.type,
+        sensitive=request.sensitive,
+        replaces=request.replaces,
+        reason="A language model worded it from what was said.",
+        metadata=fields.metadata(first.metadata),
+        quote=quote,
+        quoted=tuple(dict.fromkeys(message.id for message in request.sources)),
+        learned_by=Learner.MODEL,
+        distilled=request,
+    )
+    return Item(without_injected(text).strip(), Judging.APPRAISE, origin, redactions=text.redactions, labels=(quote,))
 
 
 def checked_layer(asked: object) -> MemoryScope | None:

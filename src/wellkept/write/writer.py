@@ -21,6 +21,7 @@ from wellkept.write.inherit import inherit, inherit_privacy
 from wellkept.write.items import Origin
 from wellkept.write.reconcile import Plan, Related, Step, has_user_trust, reconcile, trust
 from wellkept.write.relations import Relations
+from wellkept.write.requests import DistilledStatement
 from wellkept.write.retraction import retract
 
 MOST_SUPPORTS = 50
@@ -44,6 +45,8 @@ class MemoryWriter:
         related = self._asked_to_replace(draft.memory, draft.origin) or self._relations.load(ledger, draft.memory)
         if verdict.code == UNSAFE:  # hostile text may not even mark a memory as disputed
             related = [neighbour for neighbour in related if neighbour.memory.text == draft.memory.text]
+        if proposal := draft.origin.distilled:
+            related = [_as_a_proposal_may(proposal, neighbour) for neighbour in related]
         plan = reconcile(draft.memory, related)
         for answered in plan.answered:
             ledger.drop(answered, "It was stated firmly since.")
@@ -135,6 +138,16 @@ class MemoryWriter:
         ledger.add(replace(incoming, status=Status.SUPERSEDED, valid_until=ends, pinned=False), derived)
         ledger.join_chains([incoming.chain], into=standing.chain)
         return Change.CREATED, ledger.load([incoming.id])[0]
+
+
+def _as_a_proposal_may(proposal: DistilledStatement, related: Related) -> Related:
+    """What rests on the assistant's words replaces only the agent's own notes. An unproven change is only shown."""
+    other = related.memory
+    is_the_users = other.source is not Source.AGENT or other.confirmed
+    may_replace = not proposal.only_disputes and not (proposal.source is Source.AGENT and is_the_users)
+    if may_replace or related.comparison.relation is not Relation.REPLACES:
+        return related
+    return Related(other, Comparison(Relation.CLASHES, "A language model takes it for a change of this."))
 
 
 def _is_unchanged(standing: Memory, incoming: Memory) -> bool:

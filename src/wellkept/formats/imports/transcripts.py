@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from wellkept.core.kinds import Role
+from wellkept.core.records import TRANSCRIPT_OF
 from wellkept.formats.client_text import is_from_a_program, users_words
 from wellkept.formats.entries import Entry, Format, MessageEntry
 from wellkept.formats.imports.chat_exports import said
@@ -26,7 +27,7 @@ class Transcript:
         self.session = PurePosixPath(name).stem
         self.folder: str | None = None  # where the session began
         self.is_subagents = False  # then it is an agent that prompts
-        self._is_gemini = False
+        self._agent = ""  # the client that wrote it
         self._template_follows = False
 
     def read(self, line: dict[str, Any], where: str) -> Iterator[Entry] | None:
@@ -39,7 +40,7 @@ class Transcript:
             return self._pi(line, where)
         if kind in _COPILOT_EVENTS and isinstance(line.get("data"), dict):
             return self._copilot(line, where)
-        if self._is_gemini or {"sessionId", "projectHash"} <= line.keys():
+        if self._agent == "gemini" or {"sessionId", "projectHash"} <= line.keys():
             return self._gemini(line, where)
         if kind is None and has_message and line.get("role") in (Role.USER, Role.ASSISTANT):
             return self._cursor(line, where)
@@ -47,6 +48,7 @@ class Transcript:
 
     def _claude_code(self, line: dict[str, Any], where: str) -> Iterator[Entry]:
         yield Format("Claude Code transcript")
+        self._agent = "claude-code"
         self.session, self.folder = line.get("sessionId") or self.session, self.folder or line.get("cwd")
         parts = _parts(line["message"].get("content"))
         # In a side chain it is the agent that prompts.
@@ -63,6 +65,7 @@ class Transcript:
 
     def _codex(self, line: dict[str, Any], where: str) -> Iterator[Entry]:
         yield Format("Codex transcript")
+        self._agent = "codex"
         item = line["payload"]
         position = (line.get("timestamp"), item.get("id") or item.get("call_id"))
         if line["type"] == "session_meta":
@@ -82,6 +85,7 @@ class Transcript:
 
     def _pi(self, line: dict[str, Any], where: str) -> Iterator[Entry]:
         yield Format("pi transcript")
+        self._agent = "pi"
         if line["type"] == "session":
             self.session, self.folder = line.get("id") or self.session, line.get("cwd")
         elif role := _PI_ROLES.get(line["message"].get("role")):
@@ -90,6 +94,7 @@ class Transcript:
 
     def _copilot(self, line: dict[str, Any], where: str) -> Iterator[Entry]:
         yield Format("Copilot CLI transcript")
+        self._agent = "copilot"
         data, position = line["data"], (line.get("timestamp"), line.get("id"))
         if line["type"] == "session.start":
             self.session, self.folder = data.get("sessionId") or self.session, (data.get("context") or {}).get("cwd")
@@ -103,8 +108,9 @@ class Transcript:
     def _gemini(self, line: dict[str, Any], where: str) -> Iterator[Entry]:
         """A line is the header, or a message as it then stood. An earlier format has all of them in the header."""
         yield Format("Gemini CLI transcript")
+        self._agent = "gemini"
         if "projectHash" in line:
-            self._is_gemini, self.session = True, line.get("sessionId") or self.session
+            self._agent, self.session = "gemini", line.get("sessionId") or self.session
             self.is_subagents = line.get("kind") == "subagent"
         for message in line.get("messages") or (line.get("$set") or {}).get("messages") or [line]:
             at, role = message.get("timestamp"), {"user": Role.USER, "gemini": Role.ASSISTANT}.get(message.get("type"))
@@ -120,6 +126,7 @@ class Transcript:
 
     def _cursor(self, line: dict[str, Any], where: str) -> Iterator[Entry]:
         yield Format("Cursor transcript")
+        self._agent = "cursor"
         text = _words("cursor", _parts(line["message"].get("content")), line["role"])
         yield from self._said(where, text, line["role"], line.get("timestamp"), None)
 
@@ -127,7 +134,10 @@ class Transcript:
         """A session that is resumed or forked copies its lines, with their ids or times."""
         if not (self.is_subagents and role == Role.USER):
             for entry in said(where, text, role, at, ref, self.session):
-                yield replace(entry, may_recur=bool(ref or at)) if isinstance(entry, MessageEntry) else entry
+                if isinstance(entry, MessageEntry):
+                    message = {**entry.message, "metadata": {TRANSCRIPT_OF: self._agent}}
+                    entry = replace(entry, message=message, may_recur=bool(ref or at))
+                yield entry
 
 
 def _parts(content: Any) -> list[Any]:

@@ -10,7 +10,7 @@ from typing import Any
 
 import wellkept
 from wellkept.core.errors import BadInput
-from wellkept.core.folders import locate
+from wellkept.core.folders import is_excluded, locate
 from wellkept.core.location import resolve
 from wellkept.core.results import Report
 from wellkept.core.scope import Folder
@@ -18,7 +18,6 @@ from wellkept.handle import Handle
 from wellkept.interfaces.cli import display
 from wellkept.interfaces.cli.command import Run, progress_bar
 from wellkept.interfaces.hooks.clients import CLIENTS
-from wellkept.interfaces.hooks.run import is_excluded
 from wellkept.interfaces.hooks.state import HookState
 from wellkept.interfaces.remote.uploads import summed
 from wellkept.interfaces.setup import past

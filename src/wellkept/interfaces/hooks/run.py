@@ -81,6 +81,7 @@ class Hook:
 
     def _act(self, agent: str, event: clients.Event, store: Path | str) -> None:
         from wellkept.core.config import load_config
+        from wellkept.core.folders import is_excluded
         from wellkept.core.options import RunOptions
         from wellkept.interfaces.hooks.moments import Turn
         from wellkept.open import connect
@@ -180,23 +181,6 @@ def _project_folder(here: Path, event: clients.Event, state: HookState) -> Path:
     with suppress(OSError):
         state.set_root(event.session, checkout or real)
     return here
-
-
-def is_excluded(folder: Path, patterns: Sequence[str]) -> bool:
-    """Whether the folder, or one above it, is named or matched. A worktree goes with its repository."""
-    if not patterns:
-        return False
-    from fnmatch import fnmatch
-
-    from wellkept.core.folders import locate
-
-    places = (folder.absolute(), folder.resolve(), Path(locate(folder).root or folder.absolute()))
-    paths_above = {str(parent) for path in places for parent in (path, *path.parents)}
-    named = [Path(pattern).expanduser() for pattern in patterns]
-    wanted = [str(path.resolve() if path.is_absolute() else "*" / path) for path in named]
-    return any(
-        path_above == pattern or fnmatch(path_above, pattern) for path_above in paths_above for pattern in wanted
-    )
 
 
 def _read_payload() -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """The history."""
 
 import json
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import datetime
 from types import EllipsisType
 from typing import NamedTuple
@@ -9,13 +9,12 @@ from typing import NamedTuple
 from wellkept.core.kinds import SPOKEN, Mark, Role
 from wellkept.core.records import SUMMARY, Message
 from wellkept.core.scope import Space
-from wellkept.core.time import from_micros, to_micros
+from wellkept.core.time import DAY, from_micros, to_micros
 from wellkept.storage.backend import Row
 from wellkept.storage.tables.base import marks, scrubbed
 from wellkept.storage.tables.records import BY_ID, RecordTable, Spaces, metadata_column
 
 LOOK_BACK = 300  # messages of any session and role, so that finding a new session's earlier turns scans no further
-DAY = 86_400_000_000  # microseconds
 _NO_PASSAGE, _PASSAGE = "coalesce(key, '') NOT LIKE ?", "%-%"
 _SAID = f"expires_at > ? AND {_NO_PASSAGE}"
 _IN_SESSION = "coalesce(session, '') = ?"
@@ -28,6 +27,21 @@ class SessionSpan(NamedTuple):
     name: str | None
     started_at: datetime
     ended_at: datetime
+
+
+class NewTurns(NamedTuple):
+    """The turns of one session that are yet to be distilled. Those of a day that have no session count as one."""
+
+    session: str | None
+    first: str  # the id of the first to be stored
+    started_at: datetime
+    ended_at: datetime
+    stored_at: datetime  # of the last
+
+
+def _new_turns(allowed: Collection[Mark]) -> str:
+    in_space = "r.tenant = ? AND r.space = ? AND r.expires_at > ? AND r.distilled = 0"
+    return f"{in_space} AND r.role IN ({marks(SPOKEN)}) AND r.mark IN ({marks(allowed)})"
 
 
 class Messages(RecordTable[Message]):
@@ -141,6 +155,35 @@ class Messages(RecordTable[Message]):
         """From that id on, in the order of storing. Those without a session count as one."""
         condition = f"{_IN_SESSION} AND {_NO_PASSAGE} AND r.id >= ?"
         return self._select([space], condition, [session or "", _PASSAGE, start], order=BY_ID, limit=limit)
+
+    def undistilled(self, space: Space, allowed: Collection[Mark], now: datetime) -> list[NewTurns]:
+        """The turns with those marks that no language model has read, by session, the earliest first."""
+        rows = self._db.rows(
+            f"SELECT session, min(id), min(at), max(at), max(created_at) FROM messages r WHERE {_new_turns(allowed)} "
+            f"GROUP BY session, CASE WHEN session IS NULL THEN at / {DAY} END ORDER BY 3, 2",
+            [self._tenant, space.id, to_micros(now), *map(str, (*SPOKEN, *allowed))],
+        )
+        return [NewTurns(session, first, *map(from_micros, times)) for session, first, *times in rows]
+
+    def new_turns(self, space: Space, which: NewTurns, allowed: Collection[Mark], now: datetime) -> Iterator[Message]:
+        """Those of one session, in the order of storing."""
+        condition = f"{_new_turns(allowed)} AND {_IN_SESSION} AND r.id >= ? AND r.at >= ? AND r.at <= ?"
+        values = [self._tenant, space.id, to_micros(now), *map(str, (*SPOKEN, *allowed)), which.session or ""]
+        start, span = which.first, [to_micros(which.started_at), to_micros(which.ended_at)]
+        while page := self._select([space], condition, [*values, start, *span], order=BY_ID, limit=LOOK_BACK):
+            yield from page
+            start = f"{page[-1].id}0"
+
+    def set_distilled(self, ids: Iterable[str]) -> None:
+        self._rows_among("UPDATE messages SET distilled = 1 WHERE tenant = ? AND id IN", ids)
+
+    def spoken_since(self, moment: datetime) -> list[tuple[str, str | None]]:
+        """Each user and project id that has undistilled turns since then."""
+        sql = 'SELECT DISTINCT "user", project_id FROM messages WHERE tenant = ? AND distilled = 0 AND created_at >= ?'
+        rows = self._db.rows(
+            f"{sql} AND role IN ({marks(SPOKEN)})", [self._tenant, to_micros(moment), *map(str, SPOKEN)]
+        )
+        return [(user, project) for user, project in rows]
 
     def summaries(self, spaces: Spaces) -> list[Message]:
         return self._select(spaces, "r.key > ? AND r.key < ?", [SUMMARY, f"{SUMMARY}~"], by_id=True)

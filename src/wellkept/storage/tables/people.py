@@ -23,7 +23,7 @@ class People(Table):
 
     def remove_traces(self, person: str) -> None:
         """Their audit log stays: it holds no words."""
-        for table in ("tallies", "tokens", "replies", "decisions", "receipts"):
+        for table in ("tallies", "tokens", "replies", "decisions", "receipts", "distillations"):
             self._db.rows(f"DELETE FROM {table} WHERE tenant = ? AND person = ?", [self._tenant, person])
         self._db.rows("DELETE FROM exchanges WHERE tenant = ? AND space LIKE ?", [self._tenant, f"{person}.%"])
 

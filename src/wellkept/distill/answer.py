@@ -1,0 +1,51 @@
+"""Reading the model's answer. Nothing in it is believed yet."""
+
+from typing import Any, NamedTuple
+
+from wellkept.core.errors import Unavailable
+from wellkept.models.llm.answers import object_in
+
+MOST_PROPOSALS, MOST_QUOTES = 20, 6
+
+
+class Proposal(NamedTuple):
+    text: str
+    kind: str
+    quotes: tuple[str, ...]
+    replaces: str | None
+    everywhere: bool
+    sensitive: bool
+
+
+class Answer(NamedTuple):
+    proposals: list[Proposal]
+    drop: list[str]
+    summary: str
+
+
+def read_answer(text: str) -> Answer:
+    """A field of the wrong type counts as missing. Without a list of memories it is no answer."""
+    found = object_in(text, "memories")
+    if not isinstance(listed := found.get("memories"), list):
+        raise Unavailable("The language model's answer is not the JSON that it was asked for.")
+    proposals = [_proposal(item if isinstance(item, dict) else {"text": item}) for item in listed[:MOST_PROPOSALS]]
+    return Answer(proposals, _texts(found.get("drop")), _line(found.get("summary")))
+
+
+def _proposal(item: dict[str, Any]) -> Proposal:
+    return Proposal(
+        _line(item.get("text")),
+        _line(item.get("kind")).lower(),
+        tuple(_texts(item.get("quotes"))[:MOST_QUOTES]),
+        _line(item.get("replaces")) or None,
+        item.get("everywhere") is True,
+        item.get("sensitive") is True,
+    )
+
+
+def _texts(value: object) -> list[str]:
+    return list(filter(None, map(_line, value if isinstance(value, list) else [value])))
+
+
+def _line(value: object) -> str:
+    return " ".join(value.split()) if isinstance(value, str) else ""

@@ -1,0 +1,180 @@
+"""Checking an answer against the session: what may be written, replaced, dropped and summed up."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from wellkept.core.kinds import Kind, Mark, MemoryScope, MemoryType, Role, Source, Status
+from wellkept.core.records import Memory, Message
+from wellkept.core.scope import Scope
+from wellkept.distill import support
+from wellkept.distill.answer import Answer, Proposal
+from wellkept.distill.quotes import Quote, Turns
+from wellkept.distill.request import is_draft
+from wellkept.engine import Engine
+from wellkept.marks.stored import mark_without_reading
+from wellkept.models.guards import is_exact_repeat
+from wellkept.models.protocol import Pair, Relation
+from wellkept.text.terms import terms
+from wellkept.write.requests import DistilledStatement
+
+LONGEST_TEXT, LONGEST_SUMMARY = 600, 700  # characters
+KEEPS = 0.8  # the share of an older memory's words that a text must keep to replace it on the model's word alone
+SUMMARY_SAID = 0.4
+DOUBTFUL = 0.5  # the most confidence that a hedged statement is given
+
+_KINDS = {
+    "rule": (Kind.RULE, MemoryType.PROJECT),
+    "pref": (Kind.FACT, MemoryType.PREFERENCE),
+    "decision": (Kind.DECISION, MemoryType.PROJECT),
+    "fact": (Kind.FACT, MemoryType.SEMANTIC),
+    "todo": (Kind.FACT, MemoryType.TASK),
+}
+
+
+class Refused(Exception):
+    """A proposal has failed a check."""
+
+
+class Checked(NamedTuple):
+    statements: list[DistilledStatement]
+    refused: list[str]
+    drop: list[Memory]
+    summary: str | None
+
+
+class Checker:
+    """`turns` and `notes` are what the model was sent, less whatever has been erased or withheld since."""
+
+    def __init__(
+        self, engine: Engine, scope: Scope, turns: Sequence[Message], notes: Mapping[str, Memory], *, is_whole: bool
+    ) -> None:
+        self._engine, self._scope, self._notes, self._is_whole = engine, scope, dict(notes), is_whole
+        self._turns = Turns(turns)
+        self._session = "\n".join(f"{turn.speaker or ''} {turn.text}" for turn in turns)
+        self._said = set(terms(self._session))
+        ids = {turn.id for turn in turns}
+        self._drafts = {id: note for id, note in notes.items() if is_draft(note, ids) and note.user == scope.user}
+        self._drop: dict[str, Memory] = {}
+
+    def check(self, answer: Answer, earlier_summary: str) -> Checked:
+        statements, refused = [], []
+        doubted: set[str] = set()  # the turns of refused proposals, whose drafts may be all that is left of them
+        for proposal in answer.proposals:
+            quotes = [quote for quotation in proposal.quotes for quote in self._turns.find(quotation)]
+            try:
+                statements.append(self._statement(proposal, quotes))
+            except Refused as refusal:
+                refused.append(f"{proposal.text[:LONGEST_TEXT]} ({refusal})" if self._is_whole else str(refusal))
+                doubted.update(quote.message.id for quote in quotes)
+        for id in answer.drop if statements or not refused else ():
+            if (draft := self._drafts.get(id)) and doubted.isdisjoint(draft.supports):
+                self._drop[id] = draft
+        return Checked(statements, refused, list(self._drop.values()), self._summary(answer.summary, earlier_summary))
+
+    def _statement(self, proposal: Proposal, quotes: Sequence[Quote]) -> DistilledStatement:
+        older = self._notes.get(proposal.replaces or "")
+        self._require_support(proposal, quotes, older.text if older else "")
+        own = [quote for quote in quotes if quote.is_the_users]
+        is_the_users = self._rests_on_the_user(proposal.text, own, older)
+        kind, type = _KINDS.get(proposal.kind, _KINDS["fact"])
+        if not is_the_users and type is not MemoryType.TASK and kind is not Kind.DECISION:
+            kind, type = _KINDS["fact"]
+        everywhere = is_the_users and proposal.everywhere
+        ordered = list(dict.fromkeys([*((quote.message.id, quote.text) for quote in (*own, *quotes))]))
+        sources = {quote.message.id: quote.message for quote in (*own, *quotes)}
+        statement = DistilledStatement(
+            proposal.text,
+            tuple(dict.fromkeys(text for _, text in ordered)),
+            tuple(sources.values()),
+            Source.USER if is_the_users else Source.AGENT,
+            kind,
+            MemoryType.PREFERENCE if everywhere and kind is Kind.RULE else type,
+            max(message.at for message in sources.values()),
+            everywhere,
+            proposal.sensitive,
+        )
+        draft = self._drafts.get(proposal.replaces or "") or (None if older else self._draft_quoted(own))
+        if draft:
+            return self._in_place_of_draft(statement, draft) if is_the_users else statement
+        return self._in_place_of(statement, older) if older else statement
+
+    def _require_support(self, proposal: Proposal, quotes: Sequence[Quote], older: str) -> None:
+        text, quoted = proposal.text, [quote.text for quote in quotes]
+        if not 0 < len(text) <= LONGEST_TEXT:
+            raise Refused(f"it is empty, or over {LONGEST_TEXT} characters")
+        if not quotes or not all(map(self._turns.find, proposal.quotes)):
+            raise Refused("it quotes words that are not in the session")
+        near = "\n".join([*self._exchanges_of(quotes), older])
+        if word := support.invented(text, near, f"{self._session}\n{older}"):
+            raise Refused(f"it brings {word} of its own" if self._is_whole else "it brings a word of its own")
+        # Once something that it was sent has been erased, any word that is not in the rest may come from that.
+        least = support.LEAST_SAID if self._is_whole else 1
+        is_said = support.is_said(text, {*terms(near)}, least) and support.is_about(
+            self._engine, self._scope, text, quoted
+        )
+        if not is_said or support.contradicts(self._engine, text, quoted):
+            raise Refused("its quotations do not support it")
+
+    def _exchanges_of(self, quotes: Sequence[Quote]) -> list[str]:
+        """The quoted turns, with what each answers and what answers it."""
+        turns = self._turns.messages
+        prompts = [index for index, turn in enumerate(turns) if turn.role is Role.USER]
+        near: set[int] = set()
+        for index in (turns.index(quote.message) for quote in quotes):
+            start = max((prompt for prompt in prompts if prompt < index), default=0)
+            near.update(range(start, min((prompt for prompt in prompts if prompt > index), default=len(turns) - 1) + 1))
+        return [f"{turns[index].speaker or ''} {turns[index].text}" for index in sorted(near)]
+
+    def _rests_on_the_user(self, text: str, own: Sequence[Quote], older: Memory | None) -> bool:
+        """Their words must bear it out by themselves: an "ok" lends the assistant's claim nothing.
+
+        What the reader made of a quoted turn counts as their words, since "yes, always" may adopt a proposal.
+        """
+        turns = {quote.message.id for quote in own}
+        adopted = [draft.text for draft in self._drafts.values() if not turns.isdisjoint(draft.supports)]
+        return support.is_about(self._engine, self._scope, text, [*(quote.text for quote in own), *adopted])
+
+    def _draft_quoted(self, own: Sequence[Quote]) -> Memory | None:
+        quoted = set(terms(" ".join(quote.text for quote in own)))
+        turns = {quote.message.id for quote in own}
+        drafts = (draft for draft in self._drafts.values() if not turns.isdisjoint(draft.supports))
+        return next((draft for draft in drafts if support.share_said(draft.evidence, quoted) >= KEEPS), None)
+
+    def _in_place_of_draft(self, statement: DistilledStatement, draft: Memory) -> DistilledStatement:
+        """As its next version. A draft that waits, or that belongs elsewhere, is dropped instead."""
+        if not support.is_about(self._engine, self._scope, statement.text, [draft.text]):
+            return statement
+        del self._drafts[draft.id], self._notes[draft.id]
+        is_personal = statement.everywhere or self._scope.project is None
+        if draft.status is Status.CURRENT and is_personal == (draft.scope is MemoryScope.PERSONAL):
+            return statement._replace(replaces=draft.id, at=max(statement.at, draft.restated_at))
+        self._drop[draft.id] = draft
+        return statement._replace(is_doubtful=draft.status is Status.PENDING and draft.confidence <= DOUBTFUL)
+
+    def _in_place_of(self, statement: DistilledStatement, older: Memory) -> DistilledStatement:
+        """The model's word is not enough to end a memory: the relater must agree, or the text must keep what it said."""
+        is_the_agents = older.source is Source.AGENT and not older.confirmed and older.kind is not Kind.RULE
+        would_spread = older.scope is MemoryScope.PERSONAL and self._scope.project and not statement.everywhere
+        if older.status is not Status.CURRENT or would_spread or is_exact_repeat(older.text, statement.text):
+            return statement
+        is_related = support.is_about(self._engine, self._scope, statement.text, [older.text])
+        if is_the_agents or statement.source is Source.AGENT:
+            return statement._replace(replaces=older.id) if is_the_agents and is_related else statement
+        (comparison,) = self._engine.judge.relate([Pair(older.text, statement.text)])
+        is_sure = (
+            comparison.relation is Relation.REPLACES or support.share_said(older.text, terms(statement.text)) >= KEEPS
+        )
+        if not is_sure and (comparison.relation is Relation.SAME or not is_related):
+            return statement
+        del self._notes[older.id]
+        return statement._replace(replaces=older.id, only_disputes=not is_sure)
+
+    def _summary(self, text: str, earlier: str) -> str | None:
+        session = f"{self._session}\n{earlier}"
+        if not (self._is_whole and 0 < len(text) <= LONGEST_SUMMARY) or support.invented(text, session, session):
+            return None
+        is_said = support.share_said(text, {*self._said, *terms(earlier)}) >= SUMMARY_SAID
+        if not is_said or self._engine.judge.screen([text])[0]:
+            return None
+        # A summary is volunteered, and may be of turns that the reader could not read.
+        return None if mark_without_reading(text) is Mark.SENSITIVE else text

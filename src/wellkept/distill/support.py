@@ -1,0 +1,63 @@
+"""Whether what was said bears out the model's wording."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from wellkept.core.scope import Scope
+from wellkept.engine import Engine
+from wellkept.models.protocol import Pair, Relation
+from wellkept.retrieve.similarity import similarity
+from wellkept.text.sentences import sentences
+from wellkept.text.terms import is_stop_word, normalize, stem, terms
+
+LEAST_SIMILARITY = 0.35  # between a text and its quotations
+LEAST_SAID = 0.5  # the share of each sentence's words that the session must have
+_NUMBER = r"\d+(?:[.,:]\d+)*"
+_IDENTIFIER = r"(?a)--?\w[\w-]*|\w+(?:(?:[_./\\@]|::)+\w+)+|\b[a-z]+[A-Z]\w*"
+_NAME = r"(?<=[\w,] )[A-Z][A-Za-z]+"  # a capital within a sentence
+
+
+def invented(text: str, near: str, session: str) -> str | None:
+    """A number that the quoted exchanges lack, or an identifier or a name that the whole session does."""
+    numbers, spelled = set(_numbers(near)), normalize(session)
+    if number := next((number for number in _numbers(text) if number not in numbers), None):
+        return number
+    stems = set(terms(session))
+    names = (name for name in re.findall(_NAME, text) if terms(name) and not stems.issuperset(terms(name)))
+    identifiers = (
+        word for word in re.findall(rf"(?<![\w-])(?:{_IDENTIFIER[4:]})", text, re.ASCII) if _is_code(word, stems)
+    )
+    return next((word for word in (*identifiers, *names) if normalize(word) not in spelled), None)
+
+
+def is_said(text: str, said: Collection[str], least: float = LEAST_SAID) -> bool:
+    """Whether each of its sentences is made mostly of those terms, so that none can ride on another's quotation."""
+    return all(share_said(sentence, said) >= least for sentence in sentences(text))
+
+
+def share_said(text: str, said: Collection[str]) -> float:
+    own = set(terms(text))
+    return len(own.intersection(said)) / len(own) if own else 1
+
+
+def is_about(engine: Engine, scope: Scope, text: str, quotes: Sequence[str]) -> bool:
+    return bool(quotes) and max(similarity(engine, scope, text, [" ".join(quotes), *quotes])) >= LEAST_SIMILARITY
+
+
+def contradicts(engine: Engine, text: str, quotes: Sequence[str]) -> bool:
+    """Whether the relater takes it for the opposite of a quotation, and for the same as none."""
+    relations = {comparison.relation for comparison in engine.judge.relate([Pair(quote, text) for quote in quotes])}
+    return relations <= {Relation.CLASHES, Relation.REPLACES}
+
+
+def _numbers(text: str) -> list[str]:
+    return [number.replace(",", "") for number in re.findall(_NUMBER, normalize(text))]
+
+
+def _is_code(word: str, stems: Collection[str]) -> bool:
+    """Not "e.g", nor "read/write" made of words that were said."""
+    parts = word.split("/")
+    is_prose = len(parts) > 1 and all(
+        part.isalpha() and (is_stop_word(part) or stem(part.lower()) in stems) for part in parts
+    )
+    return not is_prose and word.lower() not in ("e.g", "i.e")
