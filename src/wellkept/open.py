@@ -87,7 +87,7 @@ def connect(
     if isinstance(location, str) and location.startswith(("http://", "https://")):
         from wellkept.interfaces.remote.handle import remote
 
-        return remote(location, clock, run_options)
+        return remote(location, clock, run_options, llm)
     settings = load_config(location if isinstance(location, Path) else None, config)
     engine = build_engine(location, settings, clock, run_options, os.environ.get("WELLKEPT_REDIS_URL"), llm)
     try:

@@ -4,18 +4,20 @@ import io
 import itertools
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, Self
 
 from wellkept.access import tokens
 from wellkept.access.authorization import Action, authorize, refuse
 from wellkept.access.replays import Replay
-from wellkept.core.errors import BadInput
+from wellkept.core.errors import BadInput, Unavailable
 from wellkept.core.ids import keyed_digest
+from wellkept.core.options import LanguageModel
 from wellkept.core.records import Token
 from wellkept.core.results import Report
 from wellkept.core.scope import Caller
+from wellkept.distill.schedule import distill_idle_sessions
 from wellkept.engine import Engine
 from wellkept.erase.verify import finish_interrupted
 from wellkept.formats.file_readers import entries_of
@@ -156,6 +158,11 @@ class Service:
         with self._engine.store.backend.reading(EVERY_TENANT) as connection:
             connection.rows("SELECT count(*) FROM settings")
 
+    def _distill_until(self, model: LanguageModel, stop: threading.Event) -> None:
+        while not stop.wait(BETWEEN_DISTILLING):
+            with suppress(Unavailable):
+                distill_idle_sessions(self._engine, model, stop.is_set)
+
     @contextmanager
     def running_chores(self) -> Iterator[None]:
         """A server is never opened again, so it retries cut-off erasures, sweeps and saves its counters as it goes."""
@@ -174,6 +181,8 @@ class Service:
             threads.append(threading.Thread(target=redis.listen, args=(engine.clear_caches, stop.is_set), daemon=True))
         for thread in threads:
             thread.start()
+        if model := engine.language_model:  # it is not waited for at the end, since an answer may take minutes
+            threading.Thread(target=self._distill_until, args=(model, stop), daemon=True).start()
         try:
             yield
         finally:

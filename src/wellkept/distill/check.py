@@ -152,7 +152,7 @@ class Checker:
         return statement._replace(is_doubtful=draft.status is Status.PENDING and draft.confidence <= DOUBTFUL)
 
     def _in_place_of(self, statement: DistilledStatement, older: Memory) -> DistilledStatement:
-        """The model's word is not enough to end a memory: the relater must agree, or the text must keep what it said."""
+        """The model's word does not end a memory: the relater must agree, or the text must keep what it said."""
         is_the_agents = older.source is Source.AGENT and not older.confirmed and older.kind is not Kind.RULE
         would_spread = older.scope is MemoryScope.PERSONAL and self._scope.project and not statement.everywhere
         if older.status is not Status.CURRENT or would_spread or is_exact_repeat(older.text, statement.text):

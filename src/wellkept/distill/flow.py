@@ -1,19 +1,22 @@
-"""The distill flow, in two steps, so that the model can be on another machine than the store. `loop.py` joins them."""
+"""The distill flow. It has two steps, `begin` and `finish`, so that the model can run far from the store."""
 
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
-from datetime import datetime
+from functools import partial
 
 from wellkept.core.errors import Busy, NotFound, Unavailable
 from wellkept.core.ids import new_id
 from wellkept.core.kinds import Change, Sensitivity
+from wellkept.core.options import LanguageModel
 from wellkept.core.records import Memory, Message
 from wellkept.core.results import Distillation, Outcome
 from wellkept.core.scope import Scope
-from wellkept.distill import claims
+from wellkept.distill import claims, loop
 from wellkept.distill.answer import read_answer
 from wellkept.distill.check import Checker
+from wellkept.distill.log import logged
 from wellkept.distill.notes import notes_for
 from wellkept.distill.request import request, tokens_in
 from wellkept.distill.sessions import Choice, agent_of, parts
@@ -32,8 +35,17 @@ POLL = 0.2  # seconds, while another run waits for its answer
 LONGEST_ERROR = 300  # characters
 
 
+def distill(engine: Engine, scope: Scope, choice: Choice, model: LanguageModel) -> list[Distillation]:
+    """Choose a part, send it, check the answer and write; and so on, until none is left."""
+    return loop.run(
+        lambda tried: begin(engine, scope, choice._replace(skip=tried)), partial(finish, engine, scope), model
+    )
+
+
 def preview(engine: Engine, scope: Scope, choice: Choice) -> list[Distillation]:
     """All that would be sent. A later part would also get the summary of those before it."""
+    with suppress(Unavailable):
+        mark_backlog(engine, scope.tenant, scope.history_spaces[-1:])
     with engine.store.reading(scope.tenant) as tx:
         chosen = list(parts(engine, tx, scope, choice))
     return [_prepared(engine, scope, turns)[0] for turns in chosen]
@@ -82,13 +94,7 @@ def finish(engine: Engine, scope: Scope, id: str, answer: str | None, error: str
     with engine.store.writing(scope.tenant, [attempt.space]) as tx:
         _running(tx, scope, id)
         tx.distillations.save(attempt)
-    return replace(_logged(attempt), error=error or cause)
-
-
-def log(engine: Engine, scope: Scope, since: datetime) -> list[Distillation]:
-    with engine.store.reading(scope.tenant) as tx:
-        attempts = tx.distillations.since(scope.person, since)
-    return [_logged(one) for one in attempts if scope.all_projects or one.space == scope.history_spaces[-1]]
+    return replace(logged(attempt), error=error or cause)
 
 
 def _prepared(engine: Engine, scope: Scope, turns: Sequence[Message]) -> tuple[Distillation, list[str]]:
@@ -133,7 +139,7 @@ def _learn(engine: Engine, scope: Scope, attempt: Attempt, text: str) -> Distill
         ledger.audit("distilled", attempt.id, str(len(learned)))
         if checked.summary:
             save_summary(engine, ledger, checked.summary, turns, earlier)
-        done.append(replace(_logged(ended), outcomes=list(outcomes)))
+        done.append(replace(logged(ended), outcomes=list(outcomes)))
 
     if checked.statements:
         options = WriteOptions(batch_size=None, before_saving=before_saving, after_saving=after_saving)
@@ -170,16 +176,3 @@ def _running(tx: Transaction, scope: Scope, id: str) -> Attempt:
     if (attempt := next((one for one in found if one.id == id), None)) is None:
         raise NotFound("No distillation with that id waits for an answer here. It may have taken too long.")
     return attempt
-
-
-def _logged(attempt: Attempt) -> Distillation:
-    return Distillation(
-        id=attempt.id,
-        at=attempt.at,
-        agent=attempt.agent,
-        messages=attempt.messages,
-        tokens=attempt.tokens,
-        learned=list(attempt.learned),
-        error=attempt.error,
-        is_running=attempt.holder is not None,
-    )

@@ -25,7 +25,7 @@ class Choice(NamedTuple):
     """Which sessions a run takes."""
 
     session: str | None = None  # its name, or the id of one of its messages
-    agents: Collection[str] | None = None  # only those that these agents had
+    agent: str | None = None  # only those that this coding agent had
     since: datetime | None = None  # only those with turns stored since then; such a run also backs off after failures
     idle: timedelta = timedelta()  # only those that have been quiet for so long
     skip: Collection[str] = ()  # the ids of the first messages of parts that this run has tried
@@ -39,7 +39,7 @@ def parts(engine: Engine, tx: Transaction, scope: Scope, choice: Choice) -> Iter
     resting = {*choice.skip, *(_failed_lately(tx, space, now) if choice.since else ())}
     for new in _chosen(tx, space, tx.messages.undistilled(space, Use.NEEDED.value, now), choice, now):
         for index, part in enumerate(_in_parts(tx.messages.new_turns(space, new, Use.NEEDED.value, now))):
-            is_for_another = choice.agents is not None and agent_of(part) not in choice.agents
+            is_for_another = choice.agent is not None and agent_of(part) != choice.agent
             if part[0].id in resting or is_for_another or (not (index or choice.session) and _is_trivial(part)):
                 break
             yield part

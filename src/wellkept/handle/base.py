@@ -9,6 +9,7 @@ from typing import Any, Self
 from wellkept.handle.admin import Admin
 from wellkept.handle.arguments import Path
 from wellkept.handle.browsing import Browsing
+from wellkept.handle.distilling import Distilling
 from wellkept.handle.erasure import Erasure
 from wellkept.handle.files import Files
 from wellkept.handle.lifecycle import Lifecycle
@@ -20,7 +21,9 @@ from wellkept.handle.tenant import Tenant
 from wellkept.handle.writing import Writing
 
 
-class Operations(Writing, Retrieval, Browsing, Lifecycle, Erasure, Projects, Skills, Files, Tenant, Admin, Runner):
+class Operations(
+    Writing, Distilling, Retrieval, Browsing, Lifecycle, Erasure, Projects, Skills, Files, Tenant, Admin, Runner
+):
     """Every public operation. The local, remote and async handles differ only in how they run one."""
 
 

@@ -18,7 +18,7 @@ from wellkept.core.forking import after_fork, notice_fork
 from wellkept.core.kinds import Access, member
 from wellkept.core.lifetime import review_order
 from wellkept.core.limits import check_count
-from wellkept.core.options import RunOptions
+from wellkept.core.options import LanguageModel, RunOptions
 from wellkept.core.private_files import replacing, user_path
 from wellkept.core.results import Progress, Report
 from wellkept.core.scope import Default, Folder
@@ -36,10 +36,10 @@ TIMEOUT, LOW_LATENCY_TIMEOUT = 600.0, 1.5
 BATCH_BYTES = limits.JSON_BYTES - 4096  # leaves room for what stands around and between the messages
 
 
-def remote(url: str, clock: Clock | None, run_options: RunOptions) -> Handle:
+def remote(url: str, clock: Clock | None, run_options: RunOptions, llm: LanguageModel | None) -> Handle:
     if clock is not None:
         raise BadInput("A server keeps its own clock.")
-    return RemoteHandle(_Server(url, LOW_LATENCY_TIMEOUT if run_options.low_latency else TIMEOUT), {})
+    return RemoteHandle(_Server(url, LOW_LATENCY_TIMEOUT if run_options.low_latency else TIMEOUT), {}, llm)
 
 
 class _Server:
@@ -109,8 +109,8 @@ def _is_readable(sock: socket.socket) -> bool:
 
 
 class RemoteHandle(Handle):
-    def __init__(self, server: _Server, identity: Mapping[str, str | None]) -> None:
-        self._server, self._identity = server, identity
+    def __init__(self, server: _Server, identity: Mapping[str, str | None], llm: LanguageModel | None) -> None:
+        self._server, self._identity, self._llm = server, identity, llm
 
     def close(self) -> None:
         self._server.close()
@@ -137,13 +137,17 @@ class RemoteHandle(Handle):
         # Each request is checked against the token, which may allow more than this handle's role does.
         if who and self._identity.get("role", Access.ADMIN) != Access.ADMIN:
             self._json("GET", f"{PREFIX}/scoped", who)
-        return RemoteHandle(self._server, {**self._identity, **changes})
+        return RemoteHandle(self._server, {**self._identity, **changes}, self._llm)
 
     def _run(self, operation: Operation[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         arguments = operation.signature.bind(self, *args, **kwargs).arguments
         del arguments["self"]
         if operation.local_only:
             raise Denied(operation.local_only)
+        if operation.name == "distill" and self._llm and not arguments.get("dry_run"):
+            from wellkept.interfaces.distilling.client import distill_with
+
+            return distill_with(self, self._llm, arguments.get("session"), since=arguments.get("since"))
         if operation.route:
             return self._call(ROUTES[operation.name], arguments)
         transfers: dict[str, Callable[..., Any]] = {

@@ -1,0 +1,109 @@
+"""Operations that take sessions to a language model."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from wellkept.access.authorization import Action, checked_id
+from wellkept.core import limits
+from wellkept.core.errors import BadInput
+from wellkept.core.results import Distillation
+from wellkept.core.time import EPOCH, Moment
+from wellkept.handle.arguments import listed
+from wellkept.handle.call import Call
+from wellkept.handle.operation import operation
+
+if TYPE_CHECKING:
+    from wellkept.distill.sessions import Choice
+
+
+class Distilling:
+    @operation(Action.READ, "POST /distillations", writes=True)
+    def distill(
+        self, call: Call, session: str | None = None, *, dry_run: bool = False, since: Moment | None = None
+    ) -> list[Distillation]:
+        """Have the language model read the turns that it has not seen, and keep what it can quote.
+
+        Returns one result for each request. A model's failure is not raised: it is that result's `error`.
+
+        Args:
+            session: A session's name, or the id of one of its messages. It is distilled however short it is, and
+                whatever the daily cap. By default, all the project's sessions that are not trivial.
+            dry_run: Return what would be sent, and send nothing.
+            since: Only sessions with turns stored since then, less those that have just failed again.
+        """
+        from wellkept.distill import flow
+
+        choice = _choice(call, session, since)
+        if dry_run:
+            return flow.preview(call.engine, call.scope, choice)
+        if call.engine.language_model is None:
+            raise BadInput("Distilling needs a language model: pass llm= to open, or set [llm] url.")
+        return flow.distill(call.engine, call.requiring(Action.UPDATE).scope, choice, call.engine.language_model)
+
+    @operation(Action.UPDATE, "POST /distillations/begin")
+    def begin_distillation(
+        self,
+        call: Call,
+        session: str | None = None,
+        *,
+        agent: str | None = None,
+        since: Moment | None = None,
+        skip: Iterable[str] = (),
+    ) -> Distillation | None:
+        """Claim the next request, for a model that the caller runs itself. Then call `finish_distillation`.
+
+        Returns `None` if nothing is left. Over the daily cap, the result has an `error` and no `id`.
+
+        Args:
+            session: As for `distill`.
+            agent: Only sessions that this coding agent had.
+            since: As for `distill`.
+            skip: The first of the `messages` of each request that is not to be made again.
+        """
+        from wellkept.distill import flow
+
+        tried = {checked_id(id) for id in listed(skip, "skip")}
+        choice = _choice(call, session, since)._replace(agent=call.engine.fields.label(agent, "agent"), skip=tried)
+        return flow.begin(call.engine, call.scope, choice)
+
+    @operation(Action.UPDATE, "POST /distillations/{id}/finish")
+    def finish_distillation(
+        self, call: Call, id: str, *, answer: str | None = None, error: str | None = None
+    ) -> Distillation:
+        """Hand in the model's answer to a claimed request, to be checked and written; or say why there is none.
+
+        Args:
+            id: The id that `begin_distillation` gave.
+            answer: The model's text.
+            error: The cause of its failure. The log keeps the first line.
+        """
+        from wellkept.distill import flow
+
+        answer, error = (
+            None if text is None else limits.check_text(text, name, limits.QUERY_BYTES)
+            for name, text in (("answer", answer), ("error", error))
+        )
+        return flow.finish(call.engine, call.scope, checked_id(id), answer, error)
+
+    @operation(Action.READ, "GET /distillations")
+    def distillations(
+        self, call: Call, *, since: Moment | None = None, all_projects: bool = False
+    ) -> list[Distillation]:
+        """The log of the requests that were made, oldest first: what each cost and taught, or why it failed.
+
+        Args:
+            since: Only those made at or after this time.
+            all_projects: Cover all the user's projects, in place of the handle's.
+        """
+        from wellkept.distill.log import logged_since
+
+        return logged_since(call.engine, call.scope, call.engine.moment(since, "since") or EPOCH)
+
+
+def _choice(call: Call, session: object, since: object) -> Choice:
+    from wellkept.distill.sessions import Choice
+
+    name = None if session is None else call.engine.fields.identifier(session, "session")
+    return Choice(name, since=call.engine.moment(since, "since"))
