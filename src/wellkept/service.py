@@ -34,6 +34,7 @@ from wellkept.write.requests import IncomingMessage, WriteOptions
 from wellkept.write.scrub import scrub_requests
 
 BETWEEN_CHORES = 30.0  # seconds
+BETWEEN_DISTILLING = 300.0
 ROUNDS_A_SWEEP = 20
 
 

@@ -34,7 +34,8 @@ COMMANDS = {
     "tokens": "token list",
     "revoke_token": "token revoke",
 }
-WITHOUT_A_COMMAND = {"remember_many", "observe_many"}  # `ingest` and `import` read batches from files
+# `ingest` and `import` read batches from files, and `distill` takes both its steps.
+WITHOUT_A_COMMAND = {"remember_many", "observe_many", "begin_distillation", "finish_distillation"}
 # The options that are not named after their argument, for all operations or for one.
 OPTIONS = {
     "metadata": "meta",
@@ -44,6 +45,7 @@ OPTIONS = {
     "fixes.command": "failed",
     "undo_consolidation.id": "undo",
     "upload_file.name": "path",
+    "distill.session": "name",
     "map_folder.project": "name",
     **dict.fromkeys(("search.session", "history.session"), "in_session"),
     **dict.fromkeys(("share_project.user", "unshare_project.user"), "member"),

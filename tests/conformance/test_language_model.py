@@ -53,3 +53,27 @@ def test_it_words_a_merge_if_no_fact_is_changed(advised, wording, merged):
     mem, _ = advised({"text": wording})
     mem.remember_many(["Kim leads 12 designers.", "Kim works from Oslo."])
     assert mem.consolidate().merges[0].text == merged
+
+
+def test_a_server_distils_the_sessions_that_have_gone_quiet(folder, clock):
+    from wellkept.distill.schedule import distill_idle_sessions
+
+    rule = "Die Rechnungen gehen immer als PDF an die Buchhaltung."
+
+    def model(messages):
+        return json.dumps({"memories": [{"text": rule, "quotes": [rule]}]})
+
+    store = folder.open(clock=clock, llm=model)
+    ana = store.scoped(tenant="acme", user="ana", project="books", session="one")
+    ana.observe(f"Bitte merk dir das: {rule}")
+    for minutes, learned in ((1, []), (10, [rule])):
+        clock.advance(minutes=minutes)
+        distill_idle_sessions(store._engine, model, lambda: False)
+        assert [memory.text for memory in ana.list()] == learned
+
+
+def test_it_is_not_asked_about_sensitive_memories(advised):
+    mem, requests = advised({"relation": "replaces"})
+    for text in ("Die Rechnung ist in 30 Tagen fällig.", "Die Rechnung ist ab sofort in 45 Tagen fällig."):
+        mem.remember(text, sensitive=True)
+    assert requests == []

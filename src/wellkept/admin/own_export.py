@@ -17,7 +17,7 @@ from wellkept.core.errors import BadInput
 from wellkept.core.ids import digest
 from wellkept.core.kinds import Access, MemoryScope, Status
 from wellkept.core.lifetime import WAITING
-from wellkept.core.records import ATTACHED, Event, FileVersion, Memory, Message, Project, Tombstone
+from wellkept.core.records import ATTACHED, ORDERED, Event, FileVersion, Memory, Message, Project, Tombstone
 from wellkept.core.results import Progress, Report
 from wellkept.core.scope import Scope, Space, person_id, space_of
 from wellkept.engine import Engine
@@ -257,4 +257,4 @@ class _Loader:
         """The same on every import, and in the same order."""
         if not self._moved or checked_id(exported) != exported:
             return exported
-        return exported[:12] + digest(exported, self._scope.person)[:4]
+        return exported[:ORDERED] + digest(exported, self._scope.person)[:4]

@@ -92,7 +92,8 @@ class Memory:
 
 ATTACHED = "wellkept_files"  # in a message's metadata: the ids of files that are erased, and lapse, with it
 AGENT, TRANSCRIPT_OF = "agent", "transcript_of"  # in its metadata: the client whose hook, or transcript, gave it
-SUMMARY = "summary."  # starts the key of a session's summary, which goes on `FIRST.LAST`: the ids that it covers
+ORDERED = 12  # characters of an id that tell its time; an import by another user changes the rest
+SUMMARY = "summary"  # starts the key of a session's summary, which goes on with `Message.covered`
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -122,10 +123,14 @@ class Message:
         """Such a message is what a language model wrote of its session. Nobody said it."""
         return (self.key or "").startswith(SUMMARY)
 
+    @property
+    def covered(self) -> tuple[str, str]:
+        """Of a summary: the starts of the first and the last id among the messages that it was made from."""
+        ids = (self.key or "").removeprefix(SUMMARY)
+        return ids[:ORDERED], ids[ORDERED:]
+
     def covers(self, id: str) -> bool:
-        """Whether this is a summary, and the id lies among those of the messages that it was made from."""
-        first, _, last = (self.key or "").removeprefix(SUMMARY).partition(".")
-        return self.is_summary and first <= id <= last
+        return self.is_summary and self.covered[0] <= id[:ORDERED] <= self.covered[1]
 
     @property
     def is_file_passage(self) -> bool:

@@ -27,6 +27,7 @@ class Choice(NamedTuple):
     session: str | None = None  # its name, or the id of one of its messages
     agent: str | None = None  # only those that this coding agent had
     since: datetime | None = None  # only those with turns stored since then; such a run also backs off after failures
+    until: datetime | None = None  # only those that had new turns by then
     idle: timedelta = timedelta()  # only those that have been quiet for so long
     skip: Collection[str] = ()  # the ids of the first messages of parts that this run has tried
 
@@ -56,7 +57,8 @@ def _chosen(
 ) -> list[NewTurns]:
     if choice.session is None:
         recent = (new for new in pending if not choice.since or new.stored_at >= choice.since)
-        return [new for new in recent if not choice.idle or new.stored_at <= now - choice.idle]
+        begun = (new for new in recent if not choice.until or new.first_stored_at <= choice.until)
+        return [new for new in begun if not choice.idle or new.stored_at <= now - choice.idle]
     message = tx.messages.get([space], [choice.session]).get(choice.session)
     if message and message.session is None:
         day = to_micros(message.at) // DAY

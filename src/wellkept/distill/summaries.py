@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from wellkept.core.ids import new_id
 from wellkept.core.kinds import Mark, Role
-from wellkept.core.records import SUMMARY, Message
+from wellkept.core.records import ORDERED, SUMMARY, Message
 from wellkept.core.scope import space_of
 from wellkept.core.time import DAY, to_micros
 from wellkept.engine import Engine
@@ -26,7 +26,7 @@ def save_summary(engine: Engine, ledger: Ledger, text: str, turns: Sequence[Mess
     """It takes the place of the earlier one, which the model has folded into it."""
     ids = [turn.id for turn in turns]
     if earlier:
-        ids += str(earlier.key).removeprefix(SUMMARY).split(".")
+        ids += earlier.covered
         ledger.tx.messages.delete([earlier])
         ledger.add_tombstones("record", [earlier.id])  # or an import of an older export would bring it back
     summary = replace(
@@ -39,7 +39,7 @@ def save_summary(engine: Engine, ledger: Ledger, text: str, turns: Sequence[Mess
         created_at=ledger.now,
         expires_at=ledger.now + timedelta(days=engine.policy.summary_days),
         metadata={},
-        key=f"{SUMMARY}{min(ids)}.{max(ids)}",
+        key=f"{SUMMARY}{min(ids)[:ORDERED]}{max(ids)[:ORDERED]}",
         mark=Mark.ORDINARY,
         distilled=True,
     )

@@ -13,7 +13,7 @@ from wellkept.text.terms import is_stop_word, normalize, stem, terms
 LEAST_SIMILARITY = 0.35  # between a text and its quotations
 LEAST_SAID = 0.5  # the share of each sentence's words that the session must have
 _NUMBER = r"\d+(?:[.,:]\d+)*"
-_IDENTIFIER = r"(?a)--?\w[\w-]*|\w+(?:(?:[_./\\@]|::)+\w+)+|\b[a-z]+[A-Z]\w*"
+_IDENTIFIER = r"(?a)(?<![\w-])(?:--?\w[\w-]*|\w[\w-]*(?:(?:[_./\\@]|::)+\w[\w-]*)+|[a-z]+[A-Z]\w*)"
 _NAME = r"(?<=[\w,] )[A-Z][A-Za-z]+"  # a capital within a sentence
 
 
@@ -24,9 +24,7 @@ def invented(text: str, near: str, session: str) -> str | None:
         return number
     stems = set(terms(session))
     names = (name for name in re.findall(_NAME, text) if terms(name) and not stems.issuperset(terms(name)))
-    identifiers = (
-        word for word in re.findall(rf"(?<![\w-])(?:{_IDENTIFIER[4:]})", text, re.ASCII) if _is_code(word, stems)
-    )
+    identifiers = (word for word in re.findall(_IDENTIFIER, text) if _is_code(word, stems))
     return next((word for word in (*identifiers, *names) if normalize(word) not in spelled), None)
 
 

@@ -10,7 +10,7 @@ from wellkept.core import limits
 from wellkept.core.errors import BadInput
 from wellkept.core.results import Distillation
 from wellkept.core.time import EPOCH, Moment
-from wellkept.handle.arguments import listed
+from wellkept.handle.arguments import checked_list
 from wellkept.handle.call import Call
 from wellkept.handle.operation import operation
 
@@ -50,6 +50,7 @@ class Distilling:
         *,
         agent: str | None = None,
         since: Moment | None = None,
+        until: Moment | None = None,
         skip: Iterable[str] = (),
     ) -> Distillation | None:
         """Claim the next request, for a model that the caller runs itself. Then call `finish_distillation`.
@@ -60,12 +61,14 @@ class Distilling:
             session: As for `distill`.
             agent: Only sessions that this coding agent had.
             since: As for `distill`.
+            until: Only sessions that had new turns by then, so not one that is just beginning.
             skip: The first of the `messages` of each request that is not to be made again.
         """
         from wellkept.distill import flow
 
-        tried = {checked_id(id) for id in listed(skip, "skip")}
-        choice = _choice(call, session, since)._replace(agent=call.engine.fields.label(agent, "agent"), skip=tried)
+        tried = {checked_id(id) for id in checked_list(skip, "skip")}
+        had_by, begun_by = call.engine.fields.label(agent, "agent"), call.engine.moment(until, "until")
+        choice = _choice(call, session, since)._replace(agent=had_by, until=begun_by, skip=tried)
         return flow.begin(call.engine, call.scope, choice)
 
     @operation(Action.UPDATE, "POST /distillations/{id}/finish")

@@ -32,9 +32,10 @@ class Refused(Unavailable):
 class Endpoint:
     """Errors name neither the URL, which may hold a key, nor the reply, which may echo one."""
 
-    def __init__(self, url: str, key_variable: str) -> None:
+    def __init__(self, url: str, key_variable: str, key: str = "") -> None:
         self._url = url
         self._key_variable = key_variable
+        self._key = key  # in place of the variable's
         self._paused_until = 0.0
 
     @property
@@ -81,7 +82,7 @@ class Endpoint:
         if not self._url.startswith(("http://", "https://")):
             raise Unavailable("The endpoint's url must begin with http:// or https://.")
         headers = {"Content-Type": "application/json"}
-        if key := os.environ.get(self._key_variable, "").strip():
+        if key := (self._key or os.environ.get(self._key_variable, "")).strip():
             headers["Authorization"] = f"Bearer {key}"
         try:
             request = urllib.request.Request(self._url, json.dumps(body).encode(), headers)

@@ -28,6 +28,7 @@ from wellkept.interfaces.adapters.mem0_input import (
     own_metadata,
     present,
 )
+from wellkept.interfaces.adapters.mem0_llm import language_model, setting
 from wellkept.interfaces.adapters.mem0_replies import Reply
 from wellkept.open import open as open_store
 
@@ -39,14 +40,16 @@ class Memory:
     """The store is `store` (a place or a handle), else the config's `store`, else `$WELLKEPT_STORE`.
 
     With `quote_history`, here or in the config, `search` also returns quotations from the messages that were added.
-    mem0's other settings choose its models and databases, and are ignored.
+    With the config's `llm`, or a store that has a language model, `add` also distils its messages.
+    mem0's other settings choose its embedder and databases, and are ignored.
     """
 
     def __init__(self, config: object = None, *, store: Location | Handle = None, quote_history: bool = False) -> None:
-        store = store or _setting(config, "store")
+        store = store or setting(config, "store")
+        self._learner = adding.Learning(language_model(setting(config, "llm")))
         self._mem = open_store(store) if isinstance(store, str | PathLike | None) else store
         self._owns_handle = self._mem is not store
-        self._quotes = bool(quote_history or _setting(config, "quote_history"))
+        self._quotes = bool(quote_history or setting(config, "quote_history"))
         self._locator = Locator(self._mem)
 
     @classmethod
@@ -89,7 +92,7 @@ class Memory:
         self._locator.note(who.owner)
         try:
             if infer:
-                return {"results": adding.learn(home, said, labels, at)}
+                return {"results": self._learner.learn(home, said, labels, at)}
             return {"results": [adding.keep(home, message, labels, at) for message in said]}
         finally:
             who.announce(home)
@@ -240,10 +243,6 @@ class Memory:
             if message := finding.message_called(mem, own_id):
                 return mem, message
         return None
-
-
-def _setting(config: object, name: str) -> Any:
-    return config.get(name) if isinstance(config, Mapping) else getattr(config, name, None)
 
 
 def _selection(filters: Filters, *ids: Id) -> tuple[Entities, Reply]:

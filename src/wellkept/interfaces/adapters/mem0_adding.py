@@ -1,26 +1,68 @@
 """What mem0's `add` does."""
 
+import logging
 from collections.abc import Sequence
+from dataclasses import replace
 
 from wellkept.core import limits
+from wellkept.core.errors import BadInput, Unavailable
 from wellkept.core.kinds import Change, Status
 from wellkept.core.options import NO_END_DATE
+from wellkept.core.options import LanguageModel
 from wellkept.core.records import Memory
-from wellkept.core.results import Outcome
+from wellkept.core.results import Distillation, Outcome
 from wellkept.core.time import Moment
 from wellkept.handle import Handle
 from wellkept.interfaces.adapters import mem0_replies as replies
 from wellkept.interfaces.adapters.mem0_entities import MARK, PROJECT_KEY
 from wellkept.interfaces.adapters.mem0_input import Json, end_after, end_of, present
+from wellkept.interfaces.distilling.client import distill_with
+
+log = logging.getLogger("wellkept")
 
 _SOURCES = {"user": "user", "assistant": "agent"}
 _TOO_LONG = f"A memory may have {limits.TEXT_BYTES // 1024} KiB. The message was kept as history."
 
 
-def learn(home: Handle, said: Sequence[Json], labels: Json, at: Moment | None) -> list[Json]:
-    observed = home.observe_many([_as_message(message, labels, at) for message in said], split=True)
-    outcomes = [outcome for result in observed for outcome in result.outcomes if outcome.change]
-    return [replies.event(_as_labelled(home, outcome, labels)) for outcome in outcomes]
+class Learning:
+    """`add` with `infer`: what the reader finds, as the language model improves it if there is one."""
+
+    def __init__(self, model: LanguageModel | None) -> None:
+        self._model = model
+        self._store_has_a_model = True  # until it says that it has none
+
+    def learn(self, home: Handle, said: Sequence[Json], labels: Json, at: Moment | None) -> list[Json]:
+        observed = home.observe_many([_as_message(message, labels, at) for message in said], split=True)
+        outcomes = [outcome for result in observed for outcome in result.outcomes if outcome.change]
+        first = next((result.id for result in observed if result.new), None)
+        for distillation in self._distilled(home, first) if first else ():
+            if distillation.error:
+                log.warning("The language model was not used. %s", distillation.error)
+            outcomes = _improved(outcomes, distillation)
+        return [replies.event(_as_labelled(home, outcome, labels)) for outcome in outcomes]
+
+    def _distilled(self, home: Handle, message: str) -> list[Distillation]:
+        try:
+            if self._model:
+                return distill_with(home, self._model, message)
+            return home.distill(message) if self._store_has_a_model else []
+        except BadInput:
+            self._store_has_a_model = False
+        except Unavailable as error:  # the messages are stored, and a later call that day takes them along
+            log.warning("The language model was not used. %s", error)
+        return []
+
+
+def _improved(outcomes: Sequence[Outcome], distillation: Distillation) -> list[Outcome]:
+    """One outcome a fact: a rewording of what this call has added is still an addition."""
+    by_id = {outcome.memory.id: outcome for outcome in outcomes if outcome.memory}
+    for memory in distillation.dropped:
+        by_id.pop(memory.id, None)
+    for outcome in distillation.outcomes:
+        if outcome.memory and outcome.memory.id not in by_id:
+            draft = by_id.pop(outcome.memory.supersedes or "", None)
+            by_id[outcome.memory.id] = replace(outcome, change=draft.change) if draft else outcome
+    return list(by_id.values())
 
 
 def keep(home: Handle, message: Json, labels: Json, at: Moment | None) -> Json:

@@ -206,13 +206,15 @@ def doctor(
     from wellkept.core.location import resolve
     from wellkept.interfaces.hooks.state import HookState
     from wellkept.interfaces.setup.checks import checks as agent_checks
+    from wellkept.interfaces.setup.checks import distilling_check
 
     if rescrub:
         return show_receipt(run, run.mem.rescrub())
     if rebuild:
         with progress_bar("Rebuilding") as progress:
             run.mem.rebuild(progress=progress)
-    checks = [*run.mem.doctor(), *agent_checks(HookState(resolve(run.store)), run.settings)]
+    state, log = HookState(resolve(run.store)), run.mem.distillations(all_projects=True)
+    checks = [*run.mem.doctor(), *agent_checks(state, run.settings), distilling_check(log, state, run.settings)]
     run.show(checks, display.checks)
     if not all(check.ok for check in checks):
         raise typer.Exit(1)

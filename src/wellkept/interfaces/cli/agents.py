@@ -45,9 +45,13 @@ def setup(
         bool | None,
         typer.Option("--import/--no-import", help="Import the agent's own memory and past sessions. Default: ask."),
     ] = None,
+    distill: Annotated[
+        bool | None,
+        typer.Option("--distill/--no-distill", help="Let the agent's own model distil its sessions. Default: ask."),
+    ] = None,
 ) -> None:
     """Give an agent this memory: add the hooks and the MCP server to its settings."""
-    from wellkept.interfaces.cli import first_run
+    from wellkept.interfaces.cli import distilling, first_run
     from wellkept.interfaces.setup import variables, wiring
 
     agent = ALIASES.get(agent, agent)
@@ -66,6 +70,9 @@ def setup(
         # Planned again, since the agent may have written its settings during the question or the download.
         for change in plan():
             change.apply()
+    if remove and not dry_run:
+        HookState(resolve(run.store)).set_consent(agent, None)
+    distills = not (remove or dry_run) and distilling.settle_consent(run, agent, distill)
     imported = None
     try:
         imported = None if remove or imports is False else first_run.offer(run, agent, imports, yes, dry_run)
@@ -73,6 +80,11 @@ def setup(
         if imports:
             raise
         display.tell(f"Its past was not imported. {error}")
+    if imported and distills:
+        try:
+            distilling.offer_past(run, agent)
+        except WellkeptError as error:
+            display.tell(f"Its past was not distilled. {error}")
     if imported:
         _update_files(run)
     state = "was left as it is" if dry_run else "no longer uses wellkept" if remove else "now uses wellkept"
@@ -197,7 +209,10 @@ def insights(run: Run) -> None:
 
     folder = run.folder
     synced = run.mem.sync_markdown() if folder else {"files": [], "notes": []}
-    report, files = gather(run.mem, run.settings.context), [str(Path(folder or "", name)) for name in synced["files"]]
+    report, files = (
+        gather(run.mem, run.settings.context, int(run.settings.distill.daily_tokens)),
+        [str(Path(folder or "", name)) for name in synced["files"]],
+    )
     lines = [*synced["notes"], *report.lines(), *(["Files:"] if files else []), *(f"  {file}" for file in files)]
     run.show(to_json(report) | {"files": files}, lambda _: display.say("\n".join(lines)))
 

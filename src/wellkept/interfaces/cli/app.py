@@ -10,11 +10,22 @@ import typer
 
 import wellkept
 from wellkept.core.errors import WellkeptError
-from wellkept.interfaces.cli import admin, agents, facts, files, lifecycle, projects, queries, serving, writing
+from wellkept.interfaces.cli import (
+    admin,
+    agents,
+    distilling,
+    facts,
+    files,
+    lifecycle,
+    projects,
+    queries,
+    serving,
+    writing,
+)
 from wellkept.interfaces.cli.display import tell
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode="markdown")
-for module in (agents, writing, queries, lifecycle, admin, serving):
+for module in (agents, distilling, writing, queries, lifecycle, admin, serving):
     app.add_typer(module.app)
 app.add_typer(projects.app, name="project", rich_help_panel=admin.GROUP)
 app.add_typer(agents.skills_app, name="skills", rich_help_panel=agents.GROUP)

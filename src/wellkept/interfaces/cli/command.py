@@ -77,7 +77,7 @@ class Run:
 
 
 def command(
-    app: typer.Typer, group: str | None = None, name: str | None = None
+    app: typer.Typer, group: str | None = None, name: str | None = None, *, hidden: bool = False
 ) -> Callable[[Callable[..., None]], None]:
     """Register a function whose first parameter is the `Run`; its options become the command's too."""
 
@@ -96,7 +96,7 @@ def command(
         parameters = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in (*own, *shared.values())]
         invoke.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         invoke.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-        app.command(name, rich_help_panel=group)(invoke)
+        app.command(name, rich_help_panel=group, hidden=hidden)(invoke)
 
     return register
 
@@ -111,6 +111,15 @@ def agreed(question: str, yes: bool) -> bool:
         print(file=sys.stderr)
         raise BadInput("Nothing was changed: there is nobody to ask. Pass --yes.")
     return answer.strip().lower() in ("y", "yes")
+
+
+def asked(question: str) -> bool | None:
+    """`None` without a terminal: a script that runs `setup` is neither kept waiting nor taken to agree."""
+    if not sys.stdin.isatty():
+        return None
+    print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
+    line = sys.stdin.readline()
+    return line.strip().lower() in ("y", "yes") if line else None
 
 
 @contextmanager

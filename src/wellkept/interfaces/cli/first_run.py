@@ -1,6 +1,5 @@
 """The end of `setup`: what the agent's own memory and past sessions would teach, and importing them."""
 
-import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -12,11 +11,12 @@ import wellkept
 from wellkept.core.errors import BadInput
 from wellkept.core.folders import is_excluded, locate
 from wellkept.core.location import resolve
+from wellkept.core.records import AGENT
 from wellkept.core.results import Report
 from wellkept.core.scope import Folder
 from wellkept.handle import Handle
 from wellkept.interfaces.cli import display
-from wellkept.interfaces.cli.command import Run, progress_bar
+from wellkept.interfaces.cli.command import Run, asked, progress_bar
 from wellkept.interfaces.hooks.clients import CLIENTS
 from wellkept.interfaces.hooks.state import HookState
 from wellkept.interfaces.remote.uploads import summed
@@ -29,9 +29,9 @@ EXAMPLES = 5  # for each project
 Placed = list[tuple[Folder | None, Found]]
 
 
-def offer(run: Run, agent: str, asked: bool | None, yes: bool, dry_run: bool) -> Report | None:
+def offer(run: Run, agent: str, wanted: bool | None, yes: bool, dry_run: bool) -> Report | None:
     """Once the agent's hooks have run, only `--import` does it: a session that was erased since would come back."""
-    if not asked and HookState(resolve(run.store)).last_run(agent):
+    if not wanted and HookState(resolve(run.store)).last_run(agent):
         return None
     found, unplaced = past.find(agent)
     excluded = run.settings.hooks.exclude
@@ -44,7 +44,7 @@ def offer(run: Run, agent: str, asked: bool | None, yes: bool, dry_run: bool) ->
         placed = [(folder, item) for folder, item in placed if not _was_captured(_in(run, mem, folder), item)]
         if not placed or not _preview(run, mem, agent, placed):
             return None
-        if dry_run or not (asked or yes or _agrees()):
+        if dry_run or not (wanted or yes or asked("Import it?")):
             display.tell(f"Nothing was imported. `wellkept setup {agent} --import` does it.")
             return None
         report = _imported(run, mem, placed, dry_run=False)
@@ -81,7 +81,7 @@ def _was_captured(mem: Handle, item: Found) -> bool:
         first = mem.history(session=item.session, limit=1) if item.session else []
     except BadInput:
         return False
-    return any("agent" in message.metadata for message in first)
+    return any(AGENT in message.metadata for message in first)
 
 
 def _preview(run: Run, mem: Handle, agent: str, placed: Placed) -> bool:
@@ -104,14 +104,6 @@ def _preview(run: Run, mem: Handle, agent: str, placed: Placed) -> bool:
     if is_new:
         display.tell("\n".join([f"What wellkept would learn from {CLIENTS[agent].title}'s past{sample}:", *lines]))
     return is_new
-
-
-def _agrees() -> bool:
-    """A script that runs `setup` is neither kept waiting nor taken to agree."""
-    if not sys.stdin.isatty():
-        return False
-    print("Import it? [y/N] ", end="", file=sys.stderr, flush=True)
-    return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
 def _imported(run: Run, mem: Handle, placed: Placed, *, dry_run: bool) -> Report:

@@ -1,1 +1,1 @@
-"""Distilling from the user's machine: with a coding agent's own model, by consent, and in the background."""
+"""Distilling from the user's machine, such as with a coding agent's own command line as the model."""

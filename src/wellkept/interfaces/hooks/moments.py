@@ -10,6 +10,7 @@ from wellkept.core.config import Config
 from wellkept.core.errors import BadInput, Postponed, Unavailable, WellkeptError
 from wellkept.core.kinds import Change, Decision
 from wellkept.core.location import MARKDOWN
+from wellkept.core.records import AGENT
 from wellkept.core.results import Outcome
 from wellkept.handle import Handle
 from wellkept.interfaces.hooks import clients
@@ -73,6 +74,15 @@ class Turn:
 
             self.notices.insert(0, warning(ending))
         self._state.set_seen(self._event.session, seen)
+        self._attempt(self._say_what_was_learned)
+
+    def _say_what_was_learned(self) -> None:
+        from wellkept.interfaces.hooks import distilling
+
+        if distilling.is_on(self._agent, self._state, self._config) and (
+            line := distilling.news(self._mem, self._state)
+        ):
+            self.notices.insert(0, line)
 
     def _say_how_to_map(self) -> None:
         """The agent is told too, since not every client shows a notice."""
@@ -171,7 +181,7 @@ class Turn:
         outcomes: list[Outcome] = []
         try:
             if text and not self._state.paused:
-                metadata = {"agent": self._agent, **(call or {})}
+                metadata = {AGENT: self._agent, **(call or {})}
                 outcomes = self._mem.observe(text, role=role, speaker=speaker, metadata=metadata, split=True).outcomes
         except Postponed as delay:
             self._log(delay)

@@ -13,9 +13,10 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from wellkept.core.errors import BadInput, TooLarge, WellkeptError
 from wellkept.core.handover import LONGEST_LIFE, wait_for_hooks
 from wellkept.interfaces.hooks import background, clients
-from wellkept.interfaces.hooks.state import HookState
+from wellkept.interfaces.hooks.state import INSIDE_DISTILLING, HookState
 
 if TYPE_CHECKING:
+    from wellkept.core.config import Config
     from wellkept.interfaces.hooks.moments import Turn
 
 OPTIONS = ("store", "tenant", "user", "project", "session", "config")
@@ -27,6 +28,8 @@ NOT_KEPT = "this message may not have been kept; `wellkept doctor` says why"
 
 
 def main(arguments: Sequence[str]) -> NoReturn:
+    if os.environ.get(INSIDE_DISTILLING):
+        sys.exit(0)
     gc.disable()  # the process is short, and collecting while importing takes a tenth of it
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its other threads spin on the core that loads the models
     hook = Hook()
@@ -94,6 +97,8 @@ class Hook:
             return
         if event.moment == clients.PROMPT:
             self._log_warnings()
+        if event.moment in (clients.START, clients.COMPACTED, clients.END):
+            self._start_distilling(agent, HookState(store), config, folder)  # first, since a client ends soon
         is_midway = event.moment in (clients.COMMAND, clients.TOOL)
         with connect(
             store,
@@ -107,6 +112,15 @@ class Hook:
             )
             self._turn = Turn(mem, agent, event, None if "project" in options else folder, config, store, self.log)
             self._turn.take()
+
+    def _start_distilling(self, agent: str, state: HookState, config: "Config", folder: Path) -> None:
+        from wellkept.interfaces.hooks import distilling
+
+        try:
+            if distilling.is_on(agent, state, config) and not state.paused:
+                distilling.start(agent, state, self._options, folder)
+        except OSError as error:
+            self.log(error)
 
     def finish(self) -> NoReturn:
         """Give the answer as far as it has come, and exit. The user is told of a prompt that may be lost."""

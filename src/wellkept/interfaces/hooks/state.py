@@ -13,6 +13,7 @@ LOG_BYTES = 256 * 1024
 SESSION_SECONDS = 30 * 86400
 AGAIN = "again"  # among a session's ids: its context was compacted away
 RAN = "ran-"  # among them too, it starts the mark of a kind of command that the session has run
+INSIDE_DISTILLING = "WELLKEPT_DISTILLING"  # is set for an agent that wellkept runs, whose hooks must do nothing
 
 
 def command_mark(kind: str) -> str:
@@ -47,6 +48,32 @@ class HookState:
 
     def last_run(self, agent: str) -> float | None:
         return _written_at(self.folder / f"{agent}.ran")
+
+    def consent(self, agent: str) -> bool | None:
+        """Whether the user lets the agent's sessions be distilled; `None` if they have not said."""
+        try:
+            return (self.folder / f"{agent}.distill").read_text(encoding="ascii", errors="replace") == "yes"
+        except OSError:
+            return None
+
+    def set_consent(self, agent: str, answer: bool | None) -> None:
+        if answer is None:
+            (self.folder / f"{agent}.distill").unlink(missing_ok=True)
+        elif answer != self.consent(agent):
+            _write(self.folder / f"{agent}.distill", "yes" if answer else "no")
+
+    def consented_at(self, agent: str) -> float | None:
+        return _written_at(self.folder / f"{agent}.distill") if self.consent(agent) else None
+
+    def last_told(self, project: str) -> str:
+        """The id of the last of a project's distillations that the user was told of."""
+        try:
+            return (self.folder / "told" / _digest(project)).read_text(encoding="ascii", errors="replace")
+        except OSError:
+            return ""
+
+    def set_last_told(self, project: str, id: str) -> None:
+        _write(self.folder / "told" / _digest(project), id)
 
     def note_learning(self) -> None:
         _write(self.folder / "learned", "\n")

@@ -9,7 +9,7 @@ from pathlib import Path
 from wellkept.core.config import Config
 from wellkept.core.errors import WellkeptError
 from wellkept.core.location import resolve
-from wellkept.core.results import Check
+from wellkept.core.results import Check, Distillation
 from wellkept.interfaces.hooks.clients import CLIENTS
 from wellkept.interfaces.hooks.state import HookState
 from wellkept.interfaces.setup import settings, shell, variables, wiring
@@ -25,6 +25,18 @@ def checks(state: HookState, config: Config) -> list[Check]:
         last = state.log_file.read_text(encoding="utf-8", errors="replace").strip().rpartition("\n")[2]
         found.append(Check("hook log", True, f"last in {state.log_file}: {last}"))
     return found
+
+
+def distilling_check(log: Sequence[Distillation], state: HookState, config: Config) -> Check:
+    """It fails while the last request of any agent's sessions did."""
+    agents = [client.title for agent, client in CLIENTS.items() if state.consent(agent)]
+    last = {one.agent: one for one in log if not one.is_running}
+    if failed := [one for one in last.values() if one.error and state.consent(str(one.agent)) is not False]:
+        when = f"{failed[-1].at.astimezone():%Y-%m-%d %H:%M}"
+        detail = f"failed at {when}: {failed[-1].error} It is tried again later; `wellkept distill` does so now."
+        return Check("distilling", False, detail)
+    source = "by [llm]" if config.llm.url else f"by {', '.join(agents)}" if agents else ""
+    return Check("distilling", True, f"on, {source}" if source else "off (`wellkept setup AGENT --distill`)")
 
 
 def _check(agent: str, state: HookState, config: Config) -> Check:

@@ -8,10 +8,10 @@ from wellkept.models.endpoint import Endpoint, Refused
 
 
 class HostedModel:
-    def __init__(self, settings: LanguageModelSettings, timeout: float) -> None:
+    def __init__(self, settings: LanguageModelSettings, timeout: float, key: str = "") -> None:
         self._model = settings.model
         self._timeout = timeout
-        self._endpoint = Endpoint(f"{settings.url.rstrip('/')}/chat/completions", settings.api_key_env)
+        self._endpoint = Endpoint(f"{settings.url.rstrip('/')}/chat/completions", settings.api_key_env, key)
         self._takes_json_mode = True
 
     def __call__(self, messages: list[dict[str, str]]) -> str:

@@ -36,6 +36,7 @@ class NewTurns(NamedTuple):
     first: str  # the id of the first to be stored
     started_at: datetime
     ended_at: datetime
+    first_stored_at: datetime
     stored_at: datetime  # of the last
 
 
@@ -159,7 +160,8 @@ class Messages(RecordTable[Message]):
     def undistilled(self, space: Space, allowed: Collection[Mark], now: datetime) -> list[NewTurns]:
         """The turns with those marks that no language model has read, by session, the earliest first."""
         rows = self._db.rows(
-            f"SELECT session, min(id), min(at), max(at), max(created_at) FROM messages r WHERE {_new_turns(allowed)} "
+            "SELECT session, min(id), min(at), max(at), min(created_at), max(created_at) "
+            f"FROM messages r WHERE {_new_turns(allowed)} "
             f"GROUP BY session, CASE WHEN session IS NULL THEN at / {DAY} END ORDER BY 3, 2",
             [self._tenant, space.id, to_micros(now), *map(str, (*SPOKEN, *allowed))],
         )

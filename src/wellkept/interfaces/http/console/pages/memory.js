@@ -49,13 +49,15 @@ function actions(memory, canUndo) {
   return mayWrite() && h(".row", choices, button("Forget", forget, "danger.push"));
 }
 
+const quotations = ({ learned_by, evidence }) => (learned_by === "model" ? evidence.split("\n") : [evidence]);
+
 const version = (shown) => (memory) =>
   h(
     "li.stack.tight",
     h(".row", h("strong", `Version ${memory.version}`), badge(memory.status)),
     memory.id === shown.id ? h("p.text", memory.text) : h("a.text", { href: addressOf(memory) }, memory.text),
     h("p.quiet.text", dotted(moment(memory.stated_at), `by ${memory.user} (${memory.source})`, memory.reason)),
-    memory.evidence !== memory.text && h("blockquote.text", memory.evidence),
+    memory.evidence !== memory.text && quotations(memory).map((quote) => h("blockquote.text", quote)),
   );
 
 function details(memory) {

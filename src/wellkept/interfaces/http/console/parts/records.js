@@ -27,7 +27,10 @@ export function states(memory) {
   return words.filter(Boolean).map(badge);
 }
 
-export const origin = (memory) => dotted(memory.type, `from ${memory.source}`, day(memory.stated_at));
+const learnedFrom = ({ learned_by, source }) =>
+  learned_by === "model" ? `distilled from ${source === "user" ? "your" : "the assistant's"} words` : `from ${source}`;
+
+export const origin = (memory) => dotted(memory.type, learnedFrom(memory), day(memory.stated_at));
 
 export function marks(record) {
   if (isMemory(record)) return h(".row.marks", place(record), states(record), h("span.quiet", origin(record)));
