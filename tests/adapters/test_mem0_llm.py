@@ -7,7 +7,7 @@ from mock_endpoint import Endpoint
 
 from wellkept.compat.mem0 import Memory
 
-SAID, LEARNED = "Übrigens, ich trinke keinen Kaffee mehr.", "Ich trinke keinen Kaffee mehr."
+SAID, LEARNED = "Übrigens, ich trinke immer nur Tee mit Milch.", "Ich trinke immer nur Tee mit Milch."
 
 
 def proposing(text, quote):

@@ -58,12 +58,13 @@ def test_it_says_what_it_would_learn_and_imports_each_into_its_project(wellkept_
 @pytest.mark.parametrize("answer", ["y", "n"])
 def test_in_a_terminal_it_asks(environment, folder, home, shop, answer):
     keyboard, terminal = os.openpty()
-    os.write(keyboard, f"y\n{answer}\n".encode())
+    os.write(keyboard, f"y\n{answer}\n{answer}\nn\n".encode())
     command = [sys.executable, "-m", "wellkept", "setup", "claude-code"]
     subprocess.run(command, stdin=terminal, env=environment, cwd=home, check=True, capture_output=True, timeout=120)
     for descriptor in (keyboard, terminal):
         os.close(descriptor)
     assert known(folder, shop) == ({NOTE, OWN} if answer == "y" else set())
+    assert (folder.location / "hooks/claude-code.distill").read_text() == ("yes" if answer == "y" else "no")
 
 
 def test_excluded_and_captured_sessions_are_left_and_a_gone_folder_is_a_project(

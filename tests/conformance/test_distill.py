@@ -312,10 +312,11 @@ def test_a_summary_is_not_told_once_a_part_of_its_session_is_taken_back(mem, sai
     assert "pnpm" not in mem.recap()
 
 
-def test_an_export_carries_what_was_distilled(store, mem, said, answered, model, tmp_path):
+@pytest.mark.local_only("the test server holds one tenant at a time")
+def test_an_export_carries_what_was_distilled(store, mem, said, answered, model, clock, tmp_path):
     answered(WORDED, summary=SUMMARY)
     mem.export(tmp_path / "all.jsonl")
-    other = mem.scoped(user="other")
+    other = store.open(clock=clock, llm=model, tenant="other", user="bo", project="app")
     other.import_from(tmp_path / "all.jsonl")
     assert SUMMARY in other.recap() and other.distill() == []
     other.forget(other.history()[1].id)

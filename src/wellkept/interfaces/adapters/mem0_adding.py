@@ -7,8 +7,7 @@ from dataclasses import replace
 from wellkept.core import limits
 from wellkept.core.errors import BadInput, Unavailable
 from wellkept.core.kinds import Change, Status
-from wellkept.core.options import NO_END_DATE
-from wellkept.core.options import LanguageModel
+from wellkept.core.options import NO_END_DATE, LanguageModel
 from wellkept.core.records import Memory
 from wellkept.core.results import Distillation, Outcome
 from wellkept.core.time import Moment
