@@ -24,7 +24,7 @@ def _elsewhere(tmp_path, monkeypatch):
     monkeypatch.setenv("WELLKEPT_STORE", str(tmp_path / "store"))
 
 
-@pytest.mark.parametrize("name", ["README.md", "library.md"])
+@pytest.mark.parametrize("name", ["README.md", "library.md", "distilling.md"])
 def test_python_examples_run(name):
     assert blocks(name, "python")
     exec("\n".join(blocks(name, "python")), {})

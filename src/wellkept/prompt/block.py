@@ -52,8 +52,7 @@ def entry(memory: Memory, now: datetime) -> str:
     text = memory.text
     if section_of(memory) == SKILLS:
         text = f"{memory.metadata['name']}: {memory.metadata.get('description', '')}"
-    if is_the_assistants(memory):
-        text += " (the assistant's own note, not the user's word)"
+    text += attribution(memory)
     if memory.disputed:
         text += " (disputed: something said since contradicts this; ask the user if it matters)"
     if memory.freshness is Freshness.STALE:
@@ -63,9 +62,10 @@ def entry(memory: Memory, now: datetime) -> str:
     return as_entry(text)
 
 
-def is_the_assistants(memory: Memory) -> bool:
-    """Whether it was distilled from the assistant's words alone, and nobody has vouched for it."""
-    return memory.learned_by is Learner.MODEL and memory.source is Source.AGENT and not memory.confirmed
+def attribution(memory: Memory) -> str:
+    """What to add to one that was distilled from the assistant's words alone, until somebody vouches for it."""
+    is_the_assistants = memory.learned_by is Learner.MODEL and memory.source is Source.AGENT and not memory.confirmed
+    return " (the assistant's own note, not the user's word)" if is_the_assistants else ""
 
 
 def as_entry(text: str) -> str:

@@ -11,7 +11,7 @@ from wellkept.core.records import Memory, Message
 from wellkept.core.scope import Scope
 from wellkept.engine import Engine
 from wellkept.marks.backlog import mark_in_passing
-from wellkept.prompt.block import Addition
+from wellkept.prompt.block import Addition, attribution
 from wellkept.prompt.fence import fence
 from wellkept.prompt.quoting import learned_from, listing, on_one_line, replacement_note
 from wellkept.prompt.visibility import Use, may_show
@@ -137,7 +137,8 @@ def _still_failing(calls: Sequence[ToolCall], every_call: Sequence[ToolCall]) ->
 
 def _tasks(tasks: Sequence[Memory], size: Size) -> list[tuple[str, str | None]]:
     latest = [task for task in tasks if task.sensitivity is Sensitivity.NORMAL][-size.listed :]
-    return [("Open tasks:", None), *((f"- {on_one_line(task.text, size.characters)}", task.id) for task in latest)]
+    lines = ((f"- {on_one_line(task.text, size.characters)}{attribution(task)}", task.id) for task in latest)
+    return [("Open tasks:", None), *lines]
 
 
 def _gist(reply: str, most: int) -> str:

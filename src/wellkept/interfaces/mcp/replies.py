@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from wellkept.core.kinds import Sensitivity
 from wellkept.core.records import Memory, Message
 from wellkept.core.results import Outcome
-from wellkept.prompt.block import SEPARATOR, as_entry, entry_for_agent, is_the_assistants
+from wellkept.prompt.block import SEPARATOR, as_entry, attribution, entry_for_agent
 from wellkept.prompt.fence import fence
 
 MOST_CHARACTERS = 40_000  # of a result; clients cut or refuse much more
@@ -75,5 +75,4 @@ def _entry(record: Memory | Message) -> str:
     if isinstance(record, Message):
         return f"({record.id}, {record.at:%Y-%m-%d}, from the {record.role}) {as_entry(record.text)}"
     state = "disputed" if record.disputed else record.freshness if record.status == "current" else record.status
-    whose = ", the assistant's own note" if is_the_assistants(record) else ""
-    return f"({record.id}, {record.stated_at:%Y-%m-%d}, {state}{whose}) {entry_for_agent(record)}"
+    return f"({record.id}, {record.stated_at:%Y-%m-%d}, {state}) {entry_for_agent(record)}{attribution(record)}"
