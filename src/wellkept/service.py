@@ -33,9 +33,9 @@ from wellkept.write.bulk import ingest_entries
 from wellkept.write.requests import IncomingMessage, WriteOptions
 from wellkept.write.scrub import scrub_requests
 
-BETWEEN_CHORES = 30.0  # seconds
+CHORE_INTERVAL = 30.0  # seconds
 BETWEEN_DISTILLING = 300.0
-ROUNDS_A_SWEEP = 20
+ROUNDS_PER_SWEEP = 20
 
 
 class Bearer:
@@ -171,9 +171,9 @@ class Service:
 
         def chores() -> None:
             rounds = itertools.count()
-            while not stop.wait(BETWEEN_CHORES):
+            while not stop.wait(CHORE_INTERVAL):
                 finish_interrupted(engine)
-                if next(rounds) % ROUNDS_A_SWEEP == 0:
+                if next(rounds) % ROUNDS_PER_SWEEP == 0:
                     sweep_every_tenant(engine)
                 engine.save_counters()
 

@@ -14,7 +14,7 @@ from wellkept.prompt.recap import lines_of
 from wellkept.storage.store import Transaction
 
 OPENING, ENDING = 20, 300  # messages of a long session, from which its recap is made
-MOST_LEARNED = 20  # memories that a session lists
+MAX_LEARNED = 20  # memories that a session lists
 
 
 def sessions(engine: Engine, scope: Scope, after: str, limit: int | None) -> list[Session]:
@@ -47,7 +47,7 @@ def sessions(engine: Engine, scope: Scope, after: str, limit: int | None) -> lis
                 ended_at=span.ended_at,
                 messages=len(said) - sum(message.is_summary for message in messages),
                 recap=lines_of(engine, replace(scope, project=project, all_projects=False), messages),
-                learned=own[:MOST_LEARNED],
+                learned=own[:MAX_LEARNED],
                 learned_count=len(own),
             )
         )

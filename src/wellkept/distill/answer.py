@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from wellkept.core.errors import Unavailable
 from wellkept.models.llm.answers import object_in
 
-MOST_PROPOSALS, MOST_QUOTES = 20, 6
+MAX_PROPOSALS, MAX_QUOTES = 20, 6
 
 
 class Proposal(NamedTuple):
@@ -28,7 +28,7 @@ def read_answer(text: str) -> Answer:
     found = object_in(text, "memories")
     if not isinstance(listed := found.get("memories"), list):
         raise Unavailable("The language model's answer is not the JSON that it was asked for.")
-    proposals = [_proposal(item if isinstance(item, dict) else {"text": item}) for item in listed[:MOST_PROPOSALS]]
+    proposals = [_proposal(item if isinstance(item, dict) else {"text": item}) for item in listed[:MAX_PROPOSALS]]
     return Answer(proposals, _texts(found.get("drop")), _line(found.get("summary")))
 
 
@@ -36,7 +36,7 @@ def _proposal(item: dict[str, Any]) -> Proposal:
     return Proposal(
         _line(item.get("text")),
         _line(item.get("kind")).lower(),
-        tuple(_texts(item.get("quotes"))[:MOST_QUOTES]),
+        tuple(_texts(item.get("quotes"))[:MAX_QUOTES]),
         _line(item.get("replaces")) or None,
         item.get("everywhere") is True,
         item.get("sensitive") is True,

@@ -108,7 +108,7 @@ class Checker:
         if word := support.invented(text, near, f"{self._session}\n{older}"):
             raise Refused(f"it brings {word} of its own" if self._is_whole else "it brings a word of its own")
         # Once something that it was sent has been erased, any word that is not in the rest may come from that.
-        least = support.LEAST_SAID if self._is_whole else 1
+        least = support.MIN_SAID if self._is_whole else 1
         is_said = support.is_said(text, {*terms(near)}, least) and support.is_about(
             self._engine, self._scope, text, quoted
         )

@@ -9,8 +9,8 @@ from wellkept.core.records import Message
 from wellkept.models.guards import quoted_spans
 from wellkept.text.sentences import sentence_spans
 
-LEAST_LETTERS = 6  # of a quotation that is not a whole turn
-MOST_AROUND = 200  # characters of its sentences on either side
+MIN_LETTERS = 6  # of a quotation that is not a whole turn
+MAX_AROUND = 200  # characters of its sentences on either side
 _LETTER = r"[^\W_]"
 
 
@@ -38,7 +38,7 @@ class Turns:
     def _occurrences(self, quotation: str) -> Iterator[Quote]:
         wanted = _letters(quotation)
         for message, letters in self._letters:
-            if wanted and (wanted == letters or len(wanted.encode()) >= LEAST_LETTERS) and wanted in letters:
+            if wanted and (wanted == letters or len(wanted.encode()) >= MIN_LETTERS) and wanted in letters:
                 places = [match.start() for match in re.finditer(_LETTER, message.text)]
                 first = letters.index(wanted)
                 yield _quote(message, places[first], places[first + len(wanted) - 1] + 1)
@@ -46,7 +46,7 @@ class Turns:
 
 def _quote(message: Message, start: int, end: int) -> Quote:
     spans = [span for span in sentence_spans(message.text) if span[0] < end and start < span[1]]
-    first, last = max(spans[0][0], start - MOST_AROUND), min(spans[-1][1], end + MOST_AROUND)
+    first, last = max(spans[0][0], start - MAX_AROUND), min(spans[-1][1], end + MAX_AROUND)
     is_pasted = any(opens < end and start < closes for opens, closes in quoted_spans(message.text))
     return Quote(message, " ".join(message.text[first:last].split()), message.role is Role.USER and not is_pasted)
 

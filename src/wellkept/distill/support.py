@@ -10,8 +10,8 @@ from wellkept.retrieve.similarity import similarity
 from wellkept.text.sentences import sentences
 from wellkept.text.terms import is_stop_word, normalize, stem, terms
 
-LEAST_SIMILARITY = 0.35  # between a text and its quotations
-LEAST_SAID = 0.5  # the share of each sentence's words that the session must have
+MIN_SIMILARITY = 0.35  # between a text and its quotations
+MIN_SAID = 0.5  # the share of each sentence's words that the session must have
 _NUMBER = r"\d+(?:[.,:]\d+)*"
 _IDENTIFIER = r"(?a)(?<![\w-])(?:--?\w[\w-]*|\w[\w-]*(?:(?:[_./\\@]|::)+\w[\w-]*)+|[a-z]+[A-Z]\w*)"
 _NAME = r"(?<=[\w,] )[A-Z][A-Za-z]+"  # a capital within a sentence
@@ -28,7 +28,7 @@ def invented(text: str, near: str, session: str) -> str | None:
     return next((word for word in (*identifiers, *names) if normalize(word) not in spelled), None)
 
 
-def is_said(text: str, said: Collection[str], least: float = LEAST_SAID) -> bool:
+def is_said(text: str, said: Collection[str], least: float = MIN_SAID) -> bool:
     """Whether each of its sentences is made mostly of those terms, so that none can ride on another's quotation."""
     return all(share_said(sentence, said) >= least for sentence in sentences(text))
 
@@ -39,7 +39,7 @@ def share_said(text: str, said: Collection[str]) -> float:
 
 
 def is_about(engine: Engine, scope: Scope, text: str, quotes: Sequence[str]) -> bool:
-    return bool(quotes) and max(similarity(engine, scope, text, [" ".join(quotes), *quotes])) >= LEAST_SIMILARITY
+    return bool(quotes) and max(similarity(engine, scope, text, [" ".join(quotes), *quotes])) >= MIN_SIMILARITY
 
 
 def contradicts(engine: Engine, text: str, quotes: Sequence[str]) -> bool:

@@ -1,4 +1,4 @@
-"""Clearing away what has lapsed. Readers never see it anyway. `schedule.py` says when this runs."""
+"""Clearing away what has expired. Readers never see it anyway. `schedule.py` says when this runs."""
 
 from collections import Counter
 from dataclasses import replace
@@ -21,7 +21,7 @@ from wellkept.storage.tables.erasures import Job
 from wellkept.storage.tables.replies import REMEMBERED_FOR
 
 BATCH = 1000
-# Each deletion makes other processes reload the space's index, so lapsed rows go a day's worth at a time.
+# Each deletion makes other processes reload the space's index, so expired rows go a day's worth at a time.
 GRACE = timedelta(days=1)
 
 
@@ -99,7 +99,7 @@ def _sweep_batch(
 
 
 def _sweep_memories(ledger: Ledger, space: Space, believed: datetime, policy: RetentionSettings) -> Counter[str]:
-    """However long ago a memory lapsed, it is deleted only after it has been seen to rest in the archive."""
+    """However long ago a memory expired, it is deleted only after it has been seen to rest in the archive."""
     done: Counter[str] = Counter()
     expired = ledger.tx.memories.expired(space, believed, BATCH)
     for memory in (_without_conflicts(ledger, memory) for memory in expired if memory.type not in SHORT_TERM):

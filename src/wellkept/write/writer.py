@@ -24,7 +24,7 @@ from wellkept.write.relations import Relations
 from wellkept.write.requests import DistilledStatement
 from wellkept.write.retraction import retract
 
-MOST_SUPPORTS = 50
+MAX_SUPPORTS = 50
 DOUBT_FACTOR = 0.7  # by each restatement
 
 
@@ -104,7 +104,7 @@ class MemoryWriter:
         """Note that a memory was said again. Only a source trusted as much as the first makes it surer or fresher."""
         ledger = self._ledger
         supports = (*twin.supports, *incoming.supports)
-        twin = replace(twin, supports=supports[:1] + supports[1:][-MOST_SUPPORTS:])
+        twin = replace(twin, supports=supports[:1] + supports[1:][-MAX_SUPPORTS:])
         if incoming.status is not Status.CURRENT or twin.status in WAITING:
             return ledger.update(twin)
         if trust(incoming) < trust(twin):

@@ -113,7 +113,7 @@ class Memory:
         agent_id: Id = None,
         run_id: Id = None,
     ) -> Reply:
-        """The memories that bear on the query, best first, then any quotations. `rerank` changes nothing."""
+        """The memories that are relevant to the query, best first, then any quotations. `rerank` changes nothing."""
         who, rest = _selection(filters, user_id, agent_id, run_id)
         most = limits.check_count(top_k if limit is None else limit, "top_k")
         depth, as_of = limits.HITS if rest else min(most, limits.HITS), moment(reference_date, "reference_date")

@@ -87,7 +87,7 @@ def _mismatch(agent: str, hook: Sequence[str], server: Server, config: Config) -
 
 
 def _relevant(store: str, config: Config) -> list[str]:
-    """PostgreSQL's variables and a server's token do not bear on a folder."""
+    """PostgreSQL's variables and a server's token do not matter to a folder."""
     names = (name for name in variables.needed(config) if name not in variables.IDENTITY.values())
     return [name for name in names if "://" in store or not name.startswith(("PG", "SSL_", "WELLKEPT_TOKEN"))]
 

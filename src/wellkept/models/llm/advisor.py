@@ -14,7 +14,7 @@ from wellkept.text.terms import terms
 log = logging.getLogger("wellkept")
 
 SUSPICIOUSLY_CLOSE = 0.75  # a cosine at which "both can hold" deserves a second opinion
-MOST_QUESTIONS = 3  # in one call of `reconsider`
+MAX_QUESTIONS = 3  # in one call of `reconsider`
 KEPT_TERMS = 0.8  # of each part's words, in a merge
 
 # The user's text goes in as a JSON value, where it can close no quotation or fence.
@@ -35,7 +35,7 @@ class Advisor:
         """The relater's comparisons, with the model's opinion in place of the first few that are unclear."""
         revised = list(comparisons)
         unclear = [index for index, pair in enumerate(pairs) if _is_unclear(pair, comparisons[index])]
-        for index in unclear[:MOST_QUESTIONS]:
+        for index in unclear[:MAX_QUESTIONS]:
             revised[index] = self._judge(pairs[index].earlier, pairs[index].later) or comparisons[index]
         return revised
 

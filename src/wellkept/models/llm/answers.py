@@ -8,7 +8,7 @@ from wellkept.core.errors import Unavailable
 from wellkept.core.options import LanguageModel
 
 LONGEST_ANSWER = 100_000  # characters
-MOST_ATTEMPTS = 200  # to read an object, so that a flood of braces is given up quickly
+MAX_ATTEMPTS = 200  # to read an object, so that a flood of braces is given up quickly
 
 
 def ask(model: LanguageModel, messages: list[dict[str, str]]) -> str:
@@ -35,7 +35,7 @@ def object_in(answer: str, key: str) -> dict[str, Any]:
 def _objects(text: str) -> Iterator[tuple[dict[str, Any], int]]:
     """Each outermost JSON object in the text, and where it ends."""
     decoder, end = json.JSONDecoder(strict=False), 0
-    for _ in range(MOST_ATTEMPTS):
+    for _ in range(MAX_ATTEMPTS):
         if (start := text.find("{", end)) < 0:
             return
         try:
