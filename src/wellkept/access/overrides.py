@@ -15,7 +15,7 @@ from wellkept.text.terms import terms
 MAX_COMPETING = 2  # of the project's memories, for each personal one
 MIN_OVERLAP = 0.25  # of the shorter one's words
 JUDGED_AT_ONCE = 16  # pairs; any more wait for a later call
-STANDING = 200  # memories that a session's opening may draw on
+STANDING = 200  # memories that the session-start context may draw on
 
 
 def overrides(
@@ -48,7 +48,7 @@ def overrides(
 
 
 def precompute_overrides(engine: Engine, scope: Scope, now: datetime, most: int | None = JUDGED_AT_ONCE) -> None:
-    """Judge the pairs that the next session's opening will ask about."""
+    """Judge the pairs that the next session-start context will ask about."""
     if scope.project is None:
         return
     with engine.store.reading(scope.tenant) as tx:

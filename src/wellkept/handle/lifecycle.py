@@ -25,7 +25,7 @@ class Lifecycle:
 
     @operation(Action.READ, "GET /lapsing")
     def lapsing(self, call: Call) -> list[Memory]:
-        """List the memories that lapse soon, or lapsed before the user was told. This counts as telling them."""
+        """List the memories that expire soon, or expired before the user was told. This counts as telling them."""
         from wellkept.prompt.expiring import lapsing, note_announced
 
         ending = lapsing(call.engine, call.scope)
@@ -81,7 +81,7 @@ class Lifecycle:
 
     @operation(Action.UPDATE, "POST /memories/{id}/pin")
     def pin(self, call: Call, id: str) -> Memory:
-        """Put a memory in every context, and keep it from lapsing.
+        """Put a memory in every context, and keep it from expiring.
 
         Args:
             id: The memory's id.

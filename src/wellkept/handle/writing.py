@@ -51,8 +51,8 @@ class Writing:
             type: Its type, in place of the judge's choice. It sets how long the memory lasts.
             scope: `personal` or `project`, in place of the judge's choice.
             expires: When it ends: a time, its last day, or a span from now. With `"none"` it inherits no end date.
-            sensitive: Keep it from other users, and out of prompts that it does not bear on.
-            pinned: Put it in every context, and keep it from lapsing.
+            sensitive: Keep it from other users, and out of prompts that it is not relevant to.
+            pinned: Put it in every context, and keep it from expiring.
             replaces: The id of a memory that this is a new version of.
             at: When it was said; by default now.
             metadata: JSON values to keep with it.
@@ -87,8 +87,8 @@ class Writing:
             type: Its type, in place of the judge's choice. It sets how long the memory lasts.
             scope: `personal` or `project`, in place of the judge's choice.
             expires: When it ends: a time, its last day, or a span from now. With `"none"` it inherits no end date.
-            sensitive: Keep it from other users, and out of prompts that it does not bear on.
-            pinned: Put it in every context, and keep it from lapsing.
+            sensitive: Keep it from other users, and out of prompts that it is not relevant to.
+            pinned: Put it in every context, and keep it from expiring.
             replaces: The id of a memory that this is a new version of.
             at: When it was said; by default now.
             metadata: JSON values to keep with it.

@@ -41,7 +41,7 @@ class Found(NamedTuple):
 
 
 def recall(engine: Engine, scope: Scope, query: str, limit: int, filters: Filters, as_of: datetime | None) -> list[Hit]:
-    """The usable memories that bear on the query, best first."""
+    """The usable memories that are relevant to the query, best first."""
     hits = find(engine, scope, query, limit, filters, as_of).hits
     if as_of is None:
         note_use(engine, scope, [hit.record for hit in hits if isinstance(hit.record, Memory)], engine.now())

@@ -32,15 +32,15 @@ def review(run: Run, all_projects: AllProjects = False) -> None:
 
 @command(app, GROUP)
 def lapsing(run: Run) -> None:
-    """Memories that lapse soon, or lapsed while you were away. Say one again, or confirm it, to keep it."""
+    """Memories that expire soon, or expired while you were away. Say one again, or confirm it, to keep it."""
     ending = run.mem.lapsing()
     rows = ((memory.id, display.day(memory.expires_at), memory.text) for memory in ending if memory.expires_at)
-    run.show(ending, lambda _: display.table(("id", "lapses", "text"), rows, empty="Nothing is about to lapse."))
+    run.show(ending, lambda _: display.table(("id", "expires", "text"), rows, empty="Nothing is about to expire."))
 
 
 def _why(memory: Memory) -> str:
     if memory.freshness is Freshness.EXPIRED:
-        return "It has lapsed, and will be deleted unless you confirm it."
+        return "It has expired, and will be deleted unless you confirm it."
     return (
         f"Last confirmed on {display.day(memory.validated_at)}." if memory.status is Status.CURRENT else memory.reason
     )

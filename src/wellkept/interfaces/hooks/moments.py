@@ -158,7 +158,7 @@ class Turn:
         self._state.set_seen(self._event.session, [AGAIN])
 
     def _maybe_compacted(self) -> None:
-        """Nothing is sure to be in the session still, but the whole opening would be too much on every turn."""
+        """Nothing is sure to be in the session still, but the session-start context is too much for every turn."""
         self._state.set_seen(self._event.session, [AGAIN] if AGAIN in self._state.seen(self._event.session) else [])
 
     def _end(self) -> None:

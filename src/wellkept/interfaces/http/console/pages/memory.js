@@ -32,7 +32,7 @@ function actions(memory, canUndo) {
     answer("confirm", "Confirm", "Confirmed.", "primary"),
     answer("reject", "Reject", "Rejected."),
   ];
-  const lapsed = () => !memory.valid_until && answer("confirm", "Still true", "It is in use again.");
+  const expired = () => !memory.valid_until && answer("confirm", "Still true", "It is in use again.");
   const byStatus = {
     pending: waiting,
     conflicted: () => [waiting(), answer("both", "Keep both", "Both were kept.")],
@@ -41,8 +41,8 @@ function actions(memory, canUndo) {
       answer("confirm", "Still true", "Confirmed."),
       answer("reject", "Mark as wrong", "Marked as wrong. Agents are no longer given it."),
     ],
-    expired: lapsed,
-    archived: lapsed,
+    expired: expired,
+    archived: expired,
   };
   const forget = () => erase({ id: memory.id }, { where: whereIs(memory), then: "memories" });
   const choices = mayChange(memory) && [byStatus[memory.status]?.(), canUndo && button("Undo my answer", takeBack)];
