@@ -224,3 +224,15 @@ def test_an_import_makes_no_project_of_the_folder_that_it_was_downloaded_to(cli,
     Path("facts.csv").write_text("text\nThe kiln is in the barn.\n")
     cli("import", "facts.csv")
     assert [memory.project for memory in folder.open().list()] == [None]
+
+
+def test_forget_shows_ids_and_keeps_a_row(cli):
+    for text in ("Harbor Labs pays monthly.", "Harbor Labs has moved."):
+        cli("observe", text, "--role", "tool")
+    id = next(
+        line.split()[0]
+        for line in cli("forget", "--about", "Harbor Labs", "--dry-run").splitlines()
+        if "monthly" in line
+    )
+    assert "Erased 1 message. Verified" in cli("forget", "--about", "Harbor Labs", "--keep", id, "--yes")
+    assert "monthly" in cli("search", "Harbor Labs")

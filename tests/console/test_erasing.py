@@ -85,3 +85,22 @@ def test_a_user_who_erases_themselves_is_warned_and_can_save_the_receipt(console
     assert json.loads(console.download("Save the receipt"))["counts"]["messages"] == 1
     console.press("Done")
     expect(console.page.get_by_label("Token")).to_be_visible()
+
+
+def test_rows_are_kept_and_included_by_their_tick_boxes(console):
+    dialog, mem = console.dialog, console.mem.scoped(project="vireo-app")
+    for text in ("Okafor Kilns pays monthly.", "Okafor Kilns has moved."):
+        mem.observe(text, role="tool")
+    file = mem.upload_file("chat", "potters.txt", b"- Okafor Kilns\n- Blue Fern\n- Tide Glaze\n")
+    console.sign_in("forget")
+    preview(console, "Okafor Kilns")
+    expect(dialog.get_by_role("heading")).to_have_text("This would erase 2 messages")
+    dialog.get_by_label("Erase: Okafor Kilns pays monthly.").uncheck()
+    expect(dialog.get_by_role("list", name="What would be kept")).to_contain_text("pays monthly")
+    dialog.get_by_label("Also erase File: potters.txt").check()
+    expect(dialog.get_by_role("heading")).to_have_text("This would erase 1 message, 1 file")
+    console.picture("keeping")
+    console.press("Erase for good")
+    expect(dialog).to_contain_text("Erased and verified")
+    assert [one.text for one in mem.history() if "Okafor" in one.text] == ["Okafor Kilns pays monthly."]
+    assert file not in mem.files()

@@ -111,6 +111,9 @@ class Check:
     detail: str
 
 
+NEAR_NAMES = "near names"  # the place of the check that fails while what was probably meant remains
+
+
 @dataclass(frozen=True)
 class Receipt:
     """What an erasure took, and the places where it was then looked for."""
@@ -124,10 +127,12 @@ class Receipt:
     remaining: list[str] = field(default_factory=list)  # sentences that name what is related and stays
     preview_projects: list[str | None] = field(default_factory=list)  # of each text; None for a personal one
     preview_kinds: list[str] = field(default_factory=list)  # of each text: memory, message or file
+    preview_ids: list[str] = field(default_factory=list)  # of each text, as `keep` takes them
     unquoted: int = 0  # memories that stay, and lose the quotation that they rest on
     not_previewed: int = 0  # rows that a dry run's preview has no room for
     related_projects: list[str] = field(default_factory=list)  # those that stay, as `including_projects` takes them
-    related_subjects: list[str] = field(default_factory=list)  # people who stay, as `including_subjects` takes them
+    related_subjects: list[str] = field(default_factory=list)  # names that stay, as `including_subjects` takes them
+    related_ids: dict[str, str] = field(default_factory=dict)  # rows that stay, for `including_ids`, with their texts
     similar_names: list[str] = field(default_factory=list)  # if nothing is about the name that was given
     at: datetime | None = field(default=None, compare=False)
     selector: str | None = None  # id, about, project, user or session

@@ -1,38 +1,101 @@
 """Saying what is related to an erasure, and stays."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from difflib import get_close_matches
+from itertools import chain
 
-from wellkept.core.kinds import MemoryScope
+from wellkept.access.authorization import held_spaces
+from wellkept.core.kinds import Access, MemoryScope
 from wellkept.core.lifetime import OPEN
 from wellkept.core.records import Memory, Message, Project
-from wellkept.core.scope import Scope
-from wellkept.erase.about import SubjectMatcher
+from wellkept.core.scope import Scope, Space
 from wellkept.erase.select import Remains, Selection
+from wellkept.erase.subject import SubjectMatcher
+from wellkept.erase.variants import MISSPELL, variants_in
 from wellkept.storage.store import Transaction
-from wellkept.text.names import name_key
+from wellkept.text.names import NameMatcher, name_key
+from wellkept.text.spellings import is_misspelling
 
 MOST_NAMED = 10  # things that stay
+EXCERPT = 90  # characters
 
 
-def remaining(tx: Transaction, scope: Scope, everyones: Sequence[Memory], name: str, selection: Selection) -> Remains:
-    """What is related to the subject and stays; or, if nothing is about it, the names that are near."""
+def remaining(tx: Transaction, selection: Selection, *, scope: Scope, spaces: Sequence[Space], name: str) -> Remains:
+    """What is related to the subject and stays, and the names that are near."""
+    everyones = list(tx.memories.everything(spaces))
     subject = SubjectMatcher(name, everyones)
     staying = [memory for memory in everyones if memory.id not in selection.memories and memory.status in OPEN]
     projects = dict(_projects_staying(tx, scope, subject, selection))
     people = dict(_related_people_left(subject, selection, staying))
-    sentences, near = [*projects.values(), *people.values()], []
-    if others := sum(subject.is_meant_by(memory) for memory in staying):
+    sentences = [*projects.values(), *people.values()]
+    if others := sum(subject.is_meant_by(memory) for memory in staying if memory.id not in selection.kept):
         sentences.append(
             f"{_counted(others, 'memory', 'memories')} that others wrote in projects of theirs name it, and stay."
         )
-    if selection.is_empty:
+    offers = [f'"{_excerpt(offer.text)}" {offer.why}, and stays ({id}).' for id, offer in selection.offered.items()]
+    sentences += offers[:MOST_NAMED] + [f"So do {len(offers) - MOST_NAMED} more."] * (len(offers) > MOST_NAMED)
+    variants = variants_in(subject, _texts_staying(tx, spaces, selection, staying))[:MOST_NAMED]
+    sentences += [
+        f'"{one.spelling}" may {one.relation}, and stays in {_counted(one.records, "record", "records")}, '
+        f'such as "{_excerpt(one.example, one.spelling)}".'
+        for one in variants
+        if one.relation != MISSPELL or not selection.is_empty  # else it is offered in the name's place
+    ]
+    misspelled, near = [one.spelling for one in variants if one.relation == MISSPELL], []
+    # Two people may well be Marta and Martha, so one word is in doubt only if it has matched nothing.
+    is_near_miss = bool(misspelled) and len(subject.joined.words) > 1
+    if selection.is_empty and not selection.kept:
         known = [*(found.name for found in subject.directory.subjects()), *(project.name for project in scope.projects)]
         by_key = {name_key(spelling): spelling for spelling in known if name_key(spelling) != name_key(name)}
         near = [by_key[key] for key in get_close_matches(name_key(name), by_key, cutoff=0.7)]
-        sentences.insert(0, "Nothing is about that name." + (f" Did you mean: {', '.join(near)}?" if near else ""))
-    return Remains(sentences, list(projects), list(people), near)
+        near += [spelling for spelling in misspelled if name_key(spelling) not in map(name_key, near)]
+        has_files = any(not isinstance(offer.row, Message) for offer in selection.offered.values())
+        is_near_miss = bool(variants) or has_files or any(is_misspelling(name, other) for other in near)
+        advice = f" Did you mean: {', '.join(near)}?" if near else ""
+        sentences.insert(0, f"Nothing is {'mainly ' * has_files}about that name.{advice}")
+    subjects = list(dict.fromkeys([*people, *(one.spelling for one in variants if one.spelling not in near)]))
+    return Remains(sentences, list(projects), subjects, near, is_near_miss)
+
+
+def _texts_staying(
+    tx: Transaction, spaces: Sequence[Space], selection: Selection, memories: Iterable[Memory]
+) -> Iterator[str]:
+    """Those that the user has not been asked about. A file's content is in its passages."""
+    settled = {*selection.messages, *selection.kept, *selection.offered}
+    yield from (memory.text for memory in memories if memory.id not in settled)
+    yield from (one.text for one in tx.messages.everything(spaces) if settled.isdisjoint((one.id, one.ref)))
+    files = (version for version in tx.files.versions(spaces) if version.id not in selection.files)
+    yield from {version.file: version.name for version in files if version.file not in settled}.values()
+
+
+def near_user(tx: Transaction, selection: Selection, *, scope: Scope, user: str) -> Remains:
+    """What bears the user's name without being theirs, such as a LangGraph namespace, and users of nearly that name."""
+    if selection.kept:
+        return Remains(["The user's name and tokens stay with the rows that are kept."])
+    matcher, gone = NameMatcher(user), {project.id for project in selection.projects}
+    projects = tx.projects.all() if scope.access is Access.ADMIN else scope.projects
+    namesakes = [one for one in projects if one.owner != user and one.id not in gone and matcher.occurs_in(one.name)]
+    sentences = [
+        f'The project "{one.name}" of the user {one.owner} has that name, and stays. That user can erase it by project.'
+        for one in namesakes[:MOST_NAMED]
+    ]
+    if not selection.is_empty:
+        return Remains(sentences, is_near_miss=any(user in one.name.split("/") for one in namesakes))
+    own = held_spaces(tx, scope)
+    records: Iterable[Memory | Message] = chain(tx.memories.everything(own), tx.messages.everything(own))
+    if count := sum(map(SubjectMatcher(user, ()).is_meant_by, records)):
+        sentences.append(f"That name stays in {_counted(count, 'record', 'records')} of yours. Erase them by subject.")
+    users = set(tx.people.names()) - {user} if scope.access is Access.ADMIN else set()
+    near = sorted(other for other in users if is_misspelling(user, other) or matcher.occurs_in(other))[:MOST_NAMED]
+    advice = f" Did you mean: {', '.join(near)}?" if near else ""
+    return Remains([f"No user of that name has records.{advice}", *sentences], [], [], near, bool(sentences or near))
+
+
+def _excerpt(text: str, around: str = "") -> str:
+    line = " ".join(text.split())
+    start = max(line.casefold().find(around.casefold()) - EXCERPT // 2, 0)
+    return "…" * bool(start) + line[start : start + EXCERPT] + "…" * (len(line) > start + EXCERPT)
 
 
 def learned_in_erased_projects(tx: Transaction, scope: Scope, selection: Selection) -> list[str]:

@@ -1,7 +1,7 @@
 """From the arguments of `forget` to a request for an erasure: who may erase what, and where to look for it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 from wellkept.access import authorization
@@ -15,7 +15,8 @@ from wellkept.core.scope import TENANT_SPACE, Scope, Space, person_id, space_of
 from wellkept.engine import Engine
 from wellkept.erase import select
 from wellkept.erase.about import about
-from wellkept.erase.remaining import remaining
+from wellkept.erase.remaining import near_user, remaining
+from wellkept.models.protocol import Utterance
 from wellkept.storage.store import Transaction
 from wellkept.text.names import name_key
 
@@ -26,6 +27,7 @@ class Request(NamedTuple):
     code: str  # for the audit log
     spaces: Sequence[Space]  # to lock
     select: Callable[[Transaction], select.Selection]
+    remains: Callable[[Transaction, select.Selection], select.Remains] | None = None  # what stays, given what goes
 
     @property
     def people(self) -> set[str]:
@@ -41,6 +43,7 @@ def request_for(
     this_project_only: bool = False,
     including_projects: Sequence[object] = (),
     including_subjects: Sequence[object] = (),
+    including_ids: Sequence[object] = (),
     keep_memories: bool = False,
     this_version_only: bool = False,
 ) -> Request:
@@ -52,9 +55,10 @@ def request_for(
     if this_version_only and selector != "id":
         raise BadInput("this_version_only goes with id.")
     if selector == "about" and not (this_project_only or keep_memories):
-        return _by_subject(engine, scope, value, including_projects, including_subjects)
-    if including_projects or including_subjects:
-        raise BadInput(f"{'including_projects' if including_projects else 'including_subjects'} goes with about.")
+        return _by_subject(engine, scope, value, including_projects, including_subjects, including_ids)
+    for name, included in (("projects", including_projects), ("subjects", including_subjects), ("ids", including_ids)):
+        if included:
+            raise BadInput(f"including_{name} goes with about.")
     if this_project_only or keep_memories:
         if selector != "session":
             raise BadInput(f"{'keep_memories' if keep_memories else 'this_project_only'} goes with session.")
@@ -123,7 +127,12 @@ def _subject_name(engine: Engine, given: object) -> str:
 
 
 def _by_subject(
-    engine: Engine, scope: Scope, given: object, projects: Sequence[object], companions: Sequence[object]
+    engine: Engine,
+    scope: Scope,
+    given: object,
+    projects: Sequence[object],
+    companions: Sequence[object],
+    ids: Sequence[object],
 ) -> Request:
     limits.check_count(len(companions), "The number of included subjects", MAX_INCLUDED)
     name, *others = (_subject_name(engine, subject) for subject in (given, *companions))
@@ -131,17 +140,28 @@ def _by_subject(
         spaces = sorted(authorization.held_spaces(tx, scope))
     included = [_by_project(engine, scope, project) for project in projects]
 
+    wanted = set(map(authorization.checked_id, ids))
+
+    @cache
+    def names_in(text: str) -> list[str]:
+        (read,) = engine.judge.appraise([Utterance(text, engine.now())])
+        return [mention.name for mention in read.subjects if mention.kind in ("who", "org")]
+
     def choose(tx: Transaction) -> select.Selection:
         memories = list(tx.memories.everything(spaces))
-        selection = about(tx, scope, spaces, memories, name)
-        for other in others:
-            selection.add(about(tx, scope, spaces, memories, other))
+        selection = select.Selection()
+        for subject in (name, *others):
+            selection.add(about(tx, scope, spaces, memories, subject, names_in))
+        if wanted - {*selection.offered, *selection.messages, *(version.file for version in selection.files.values())}:
+            raise BadInput("including_ids takes the preview's related_ids. Nothing was erased.")
+        for row in [selection.offered[id].row for id in wanted & selection.offered.keys()]:
+            selection.add(select.messages(tx, spaces, [row]) if isinstance(row, Message) else select.one_file(tx, row))
         for request in included:
             selection.add(request.select(tx))
-        selection.remains = remaining(tx, scope, memories, name, selection)
         return selection
 
-    return Request("about", sorted({*spaces, *(space for request in included for space in request.spaces)}), choose)
+    locked = sorted({*spaces, *(space for request in included for space in request.spaces)})
+    return Request("about", locked, choose, partial(remaining, scope=scope, spaces=spaces, name=name))
 
 
 def _by_project(engine: Engine, scope: Scope, given: object) -> Request:
@@ -177,4 +197,9 @@ def _by_user(engine: Engine, scope: Scope, given: object) -> Request:
     with engine.store.reading(scope.tenant) as tx:
         # Every shared space, since a grant may have been revoked after they wrote there.
         spaces = sorted({Space(person), *(space for space in tx.spaces() if space.person in (person, ""))})
-    return Request("user", spaces, lambda tx: select.whole_user(tx, spaces, user, tx.projects.of(person)))
+    return Request(
+        "user",
+        spaces,
+        lambda tx: select.whole_user(tx, spaces, user, tx.projects.of(person)),
+        partial(near_user, scope=scope, user=user),
+    )

@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from wellkept.core.kinds import Learner, Status
 from wellkept.core.lifetime import REJECTED
@@ -15,6 +16,14 @@ from wellkept.storage.store import Transaction
 from wellkept.text.terms import terms
 
 
+class Offer(NamedTuple):
+    """A row that may be about the subject. It goes only if the user includes it."""
+
+    text: str
+    why: str
+    row: Message | Sequence[FileVersion]
+
+
 @dataclass
 class Remains:
     """What is related to an erasure, and stays."""
@@ -23,6 +32,7 @@ class Remains:
     projects: list[str] = field(default_factory=list)
     subjects: list[str] = field(default_factory=list)
     similar_names: list[str] = field(default_factory=list)
+    is_near_miss: bool = False  # what the user meant may well be among it
 
 
 @dataclass
@@ -35,6 +45,8 @@ class Selection:
     projects: list[Project] = field(default_factory=list)
     user: str | None = None
     names: list[str] = field(default_factory=list)  # to be sought along with the records' words
+    offered: dict[str, Offer] = field(default_factory=dict)  # by the id of the message or file
+    kept: set[str] = field(default_factory=set)  # the ids of the rows that the user spared
     remains: Remains = field(default_factory=Remains)
 
     def add(self, other: "Selection") -> None:
@@ -47,6 +59,8 @@ class Selection:
         self.projects = list({project.id: project for project in (*self.projects, *other.projects)}.values())
         self.names += other.names
         self.formerly_quoting |= other.formerly_quoting
+        taken = {*self.messages, *(version.file for version in self.files.values())}
+        self.offered = {id: offer for id, offer in (self.offered | other.offered).items() if id not in taken}
 
     @property
     def is_empty(self) -> bool:

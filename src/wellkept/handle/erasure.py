@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from wellkept.access.authorization import Action
+from wellkept.access.authorization import Action, checked_id
 from wellkept.core.results import (
     Receipt,
 )
@@ -29,6 +29,8 @@ class Erasure:
         this_project_only: bool = False,
         including_projects: Iterable[str] = (),
         including_subjects: Iterable[str] = (),
+        including_ids: Iterable[str] = (),
+        keep: Iterable[str] = (),
         keep_memories: bool = False,
         this_version_only: bool = False,
         dry_run: bool = False,
@@ -40,6 +42,8 @@ class Erasure:
             about: A subject: all of the user's records that name it, by an alias too, or that point to it.
             including_projects: With `about`, whole projects to erase under the same receipt.
             including_subjects: With `about`, up to 100 more subjects to erase under the same receipt.
+            including_ids: With `about`, those of the preview's `related_ids` that should go too.
+            keep: Those of the preview's `preview_ids` that should stay, with what was learned from them.
             project: A project's name. Its owner erases all of it; a member, what they put in.
             user: A user. Only an admin may name another.
             session: A session's messages in all the user's projects, and what was learned from them alone.
@@ -63,13 +67,15 @@ class Erasure:
             "this_version_only": this_version_only,
             "including_projects": [*checked_list(including_projects, "including_projects")],
             "including_subjects": [*checked_list(including_subjects, "including_subjects")],
+            "including_ids": [*checked_list(including_ids, "including_ids")],
         }
+        spared = set(map(checked_id, checked_list(keep, "keep")))
         request = request_for(call.engine, scope, selectors, **options)
         if not dry_run and store_waiting_messages(
             call.engine, scope.tenant, request.people, must=True
         ):  # other users' too
             request = request_for(call.engine, scope, selectors, **options)
-        return erase(call.engine, scope, request, dry_run=dry_run)
+        return erase(call.engine, scope, request, keep=spared, dry_run=dry_run)
 
     @operation(Action.READ, "GET /receipts", cursor="id")
     def receipts(self, call: Call) -> list[Receipt]:

@@ -14,7 +14,7 @@ from uuid import UUID
 from wellkept.core.errors import BadInput, Unavailable
 from wellkept.core.forking import after_fork
 from wellkept.core.records import File
-from wellkept.core.results import Receipt
+from wellkept.core.results import NEAR_NAMES, Receipt
 from wellkept.handle import Handle
 
 _OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
@@ -67,9 +67,9 @@ def field_at(value: Any, key: str) -> Any:
 
 
 def require_verified(receipt: Receipt) -> None:
-    """Other frameworks have no receipt to return, so a doubtful erasure is an error."""
-    if not receipt.verified:
-        doubts = " ".join(f"{check.place}: {check.detail}" for check in receipt.checks if not check.ok)
+    """Other frameworks have no receipt to return, so a doubtful erasure is an error. Their ids are never misspelled."""
+    if failed := [check for check in receipt.checks if not check.ok and check.place != NEAR_NAMES]:
+        doubts = " ".join(f"{check.place}: {check.detail}" for check in failed)
         raise Unavailable(f"It was erased, but that could not be verified. {doubts}")
 
 

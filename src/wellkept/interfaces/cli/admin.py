@@ -48,6 +48,11 @@ def forget(
         list[str] | None,
         typer.Option("--including-subject", metavar="NAME", help="With --about: all about this subject too."),
     ] = None,
+    including_ids: Annotated[
+        list[str] | None,
+        typer.Option("--including-id", metavar="ID", help="With --about: this row too, which the preview leaves."),
+    ] = None,
+    keep: Annotated[list[str] | None, typer.Option(metavar="ID", help="Spare this row of the preview.")] = None,
     keep_memories: Annotated[
         bool, typer.Option("--keep-memories", help="With --whole-session: spare what was learned in it.")
     ] = False,
@@ -74,6 +79,8 @@ def forget(
         this_version_only=this_version_only,
         including_projects=including_projects or (),
         including_subjects=including_subjects or (),
+        including_ids=including_ids or (),
+        keep=keep or (),
     )
     if dry_run or not yes:
         if not dry_run:

@@ -8,7 +8,18 @@ from textwrap import shorten
 
 from wellkept.core.kinds import Freshness
 from wellkept.core.records import Event, Memory, Message, Project
-from wellkept.core.results import Check, Consolidation, Hit, Metrics, Observed, Outcome, Receipt, Report, Session
+from wellkept.core.results import (
+    NEAR_NAMES,
+    Check,
+    Consolidation,
+    Hit,
+    Metrics,
+    Observed,
+    Outcome,
+    Receipt,
+    Report,
+    Session,
+)
 from wellkept.text.terminal import printable
 
 COLOURS = {
@@ -157,17 +168,19 @@ def amounts(receipt: Receipt) -> str:
 
 
 def preview(receipt: Receipt) -> str:
-    rows = list(zip_longest(receipt.preview_projects, receipt.preview))[:20]
-    lines = [f"  [{project or 'personal'}] {' '.join(text.split())[:110]}" for project, text in rows]
+    rows = zip_longest(receipt.preview_ids, receipt.preview_projects, receipt.preview)
+    lines = [f"  {id} [{project or 'personal'}] {' '.join(text.split())[:110]}" for id, project, text in rows]
     unseen = sum(receipt.counts[name] for name in ("memories", "messages", "files")) - len(lines)
     more = [f"  … and {unseen:,} more. Other users' own records are never shown."] if unseen > 0 else []
     return "\n".join([f"This would erase {amounts(receipt)}.", *lines, *more, *receipt.remaining, *receipt.notes])
 
 
 def receipt(result: Receipt) -> None:
-    if result.verified and not any(result.counts.values()) and not result.unquoted:
+    is_clean = all(check.ok or check.place == NEAR_NAMES for check in result.checks)
+    if is_clean and not any(result.counts.values()) and not result.unquoted:
         return say("\n".join(["Erased nothing, because nothing matched.", *result.remaining]))
-    say(f"Erased {amounts(result)}. {'Verified' if result.verified else 'NOT verified yet'} (receipt {result.id}).")
+    verdict = "Verified" if result.verified else "NOT verified" if is_clean else "NOT verified yet"
+    say(f"Erased {amounts(result)}. {verdict} (receipt {result.id}).")
     checks(result.checks)
     for note in (*result.remaining, *result.notes):
         say(note)

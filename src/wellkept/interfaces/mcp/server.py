@@ -153,13 +153,13 @@ def _add_writing(server: MCPServer, writing: Writing) -> None:
 def _add_guarded(server: MCPServer, handle_for: HandleFor, writing: Writing) -> None:
     """The user's answer comes from the client, by elicitation. It is no argument, so the model cannot supply it."""
 
-    def may_erase(ctx: Context, id: str | None, about: str | None) -> Consent | Elicit[Consent]:
+    def may_erase(ctx: Context, id: str | None, about: str | None, keep: list[str] | None) -> Consent | Elicit[Consent]:
         with _as_tool_errors():
             if bool(id) == bool(about):  # models often send "" for what they leave out
                 raise BadInput("Give exactly one of id and about.")
             if not about:
                 return Consent(agree=True)
-            plan = handle_for(ctx).forget(about=about, dry_run=True)
+            plan = handle_for(ctx).forget(about=about, keep=keep or (), dry_run=True)
         amounts = ", ".join(f"{count} {name}" for name, count in plan.counts.items() if count) or "nothing"
         return _ask(
             ctx,
@@ -178,18 +178,23 @@ def _add_guarded(server: MCPServer, handle_for: HandleFor, writing: Writing) -> 
         consent: Annotated[ElicitationResult[Consent], Resolve(may_erase)],
         id: Annotated[str | None, Field(description="One memory or message, from recall or search.")] = None,
         about: Annotated[str | None, Field(description="All that names this subject. The user is asked.")] = None,
+        keep: Annotated[list[str] | None, Field(description="Ids that it would take, and the user wants kept.")] = None,
     ) -> Done:
         """Erase for good, with all that derives from it. Use it only when the user asks to forget something."""
         if not _given(consent):
             return Done(done=False, detail="The user did not agree. Nothing was erased.")
         with writing(ctx) as mem:
-            receipt = mem.forget(id or None, about=about or None)
-        if not any(receipt.counts.values()):
-            return Done(
-                done=False, detail="Nothing matched, so nothing was erased. `wellkept subjects` lists the names."
-            )
-        proof = "verified" if receipt.verified else "not verified yet"
-        return Done(done=True, detail=f"Erased {sum(receipt.counts.values())} records; {proof} (receipt {receipt.id}).")
+            receipt = mem.forget(id or None, about=about or None, keep=keep or ())
+        # What remains is told in the user's own words, which are not for an agent to read unasked.
+        is_partial = (
+            receipt.related_ids or receipt.related_subjects or receipt.related_projects or receipt.similar_names
+        )
+        left = " Related records remain; `wellkept forget --about SUBJECT --dry-run` shows them." if is_partial else ""
+        if not (count := sum(receipt.counts.values())):
+            advice = left or " `wellkept subjects` lists the names."
+            return Done(done=False, detail=f"Nothing matched, so nothing was erased.{advice}")
+        proof = "verified" if receipt.verified else "not verified"
+        return Done(done=True, detail=f"Erased {count} records; {proof} (receipt {receipt.id}).{left}")
 
     @server.tool(title="Ask the user to confirm a memory", annotations=WRITES)
     def confirm(id: str, ctx: Context, consent: Annotated[ElicitationResult[Consent], Resolve(may_confirm)]) -> Done:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 
 from wellkept.models import wording
-from wellkept.models.encoder.reader import EARLIER_CHARACTERS, Mention, Referent, Span
+from wellkept.models.encoder.reader import EARLIER_CHARACTERS, Mention, Referent, Scores, Span
 from wellkept.models.protocol import SubjectMention, Utterance
-from wellkept.text.sentences import sentences
+from wellkept.text.sentences import sentence_spans, sentences
 from wellkept.text.terms import terms
 
 WORDS_TO_POINT_AT = 6
@@ -39,6 +39,30 @@ def with_fitting_referents(text: str, span: Span) -> Span:
         else:
             mentions.append(mention)
     return span._replace(mentions=mentions)
+
+
+def with_own_antecedents(text: str, scores: Scores) -> list[Span]:
+    """Return the spans. In "As for Casa Verde, they…" the sentence stays whole, and "they" is left as it was said.
+
+    The reader tends to take such a pronoun for whomever the turn before was about.
+    """
+    spans: list[Span] = []
+    names: list[Mention] | None = None
+    for span in scores.spans():
+        for pointer in span.mentions:
+            said = text[pointer.start : pointer.end]
+            if not (pointer.referent and pointer.referent.turn and re.fullmatch(_PLURAL_PRONOUN, said)):
+                continue
+            names = [one for one in scores.whole().mentions if one.kind == "org"] if names is None else names
+            start = max(start for start, _ in sentence_spans(text[: pointer.end]))
+            if before := [name for name in names if start <= name.start < pointer.start]:
+                rest = (one for one in span.mentions if one not in before and one.referent != pointer.referent)
+                mentions = [*before, *rest]
+                spans = [other for other in spans if other.end <= start]
+                span = span._replace(start=min(start, span.start), mentions=mentions, topic=None)
+                break
+        spans.append(span)
+    return spans
 
 
 def without_assent(text: str, span: Span) -> Span:

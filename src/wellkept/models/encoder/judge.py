@@ -21,14 +21,18 @@ class EncoderJudge:
 
     def read(self, utterances: Sequence[Utterance]) -> list[Reading]:
         _prepare(self._weights)
-        from wellkept.models.encoder import models, reader, statements
+        from wellkept.models.encoder import coreference, models, reader, statements
 
         least = models.thresholds(self._weights)
         readable = [_as_readable(utterance) for utterance in utterances]
         scored = reader.score_messages(models.model(self._weights, "reader"), readable)
         readings = []
         for utterance, shown, scores in zip(utterances, readable, scored, strict=True):
-            candidates = statements.found_in(shown, scores.spans(), least) if scores else []
+            candidates = (
+                statements.found_in(shown, coreference.with_own_antecedents(shown.text, scores), least)
+                if scores
+                else []
+            )
             readings.append(Reading(candidates, _mark(utterance.text, candidates)))
         return readings
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from wellkept.core.codec import from_json, to_json
-from wellkept.core.results import Check, Receipt
+from wellkept.core.results import NEAR_NAMES, Check, Receipt
 from wellkept.core.time import to_micros
 from wellkept.storage.backend import Row
 from wellkept.storage.tables.base import Table
@@ -37,7 +37,11 @@ class Receipts(Table):
             "WHERE r.tenant = ? AND r.person = ? AND r.expires_at > ? ORDER BY r.id",
             [self._tenant, person, to_micros(now)],
         )
-        return [replace(from_json(Receipt, json.loads(body)), verified=job is None) for body, job in rows]
+        receipts = ((from_json(Receipt, json.loads(body)), job) for body, job in rows)
+        return [
+            replace(receipt, verified=job is None and all(check.place != NEAR_NAMES for check in receipt.checks))
+            for receipt, job in receipts
+        ]
 
     def rows(self) -> list[Row]:
         """The tenant's, for another store to `put`."""

@@ -9,7 +9,7 @@ import { badge, card, empty, list, page, section } from "../lib/layout.js";
 import { paged, slicesOf } from "../lib/lists.js";
 import { showError } from "../lib/toast.js";
 import { erase } from "../parts/erase.js";
-import { SELECTORS, amounts, keptReceipt, receiptBody, saveButton, verdict } from "../parts/receipt.js";
+import { SELECTORS, amounts, doubt, keptReceipt, receiptBody, saveButton, verdict } from "../parts/receipt.js";
 import { gone } from "../parts/records.js";
 
 const subjectNames = async () => (await get("/subjects", { all_projects: true })).items.map((one) => one.name);
@@ -48,7 +48,7 @@ const row = (one) =>
     h("p", capital(amounts(one))),
     h(
       ".row.marks",
-      badge(one.verified ? "verified" : "not verified yet"),
+      badge(one.verified ? "verified" : doubt(one)),
       h("span.quiet", dotted(SELECTORS[one.selector], moment(one.at), one.id)),
     ),
   );

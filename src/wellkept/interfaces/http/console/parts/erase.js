@@ -16,12 +16,14 @@ import { chip } from "./records.js";
 const INCLUDABLE = {
   including_projects: ["related_projects", "Also erase the whole project"],
   including_subjects: ["related_subjects", "Also erase all about"],
+  including_ids: ["related_ids", "Also erase"],
 };
 
 const WARNING = "It cannot be undone, and a restored backup will not bring it back.";
 
+const namesOf = (offered) => (Array.isArray(offered) ? offered : Object.keys(offered));
 const related = (receipt) =>
-  Object.entries(INCLUDABLE).flatMap(([key, [offered]]) => receipt[offered].map((name) => ({ key, name })));
+  Object.entries(INCLUDABLE).flatMap(([key, [field]]) => namesOf(receipt[field]).map((name) => ({ key, name })));
 
 function including(request, offers) {
   const named = (key) => [...(request[key] ?? []), ...offers.filter((one) => one.key === key).map((one) => one.name)];
@@ -36,10 +38,12 @@ function described({ about, project, user }) {
   return user && line("All the records, tokens and earlier receipts of the user ", user, `.${ending}`);
 }
 
-function previewRows(plan) {
+// `spare` gives the tick box of a row, by its id.
+function previewRows(plan, spare) {
   function row(text, index) {
     const [project, kind] = [plan.preview_projects[index], plan.preview_kinds[index]];
-    return h("li", h("span.text.clamp", text), h(".row.marks", h("span.quiet", kind), chip(project ?? "Personal")));
+    const marks = h(".row.marks", h("span.quiet", kind), chip(project ?? "Personal"));
+    return h("li", spare(plan.preview_ids[index], text), h("span.text.clamp", text), marks);
   }
   const cut = `These are the first ${plan.preview.length}. ${counted(plan.not_previewed, "more record")} would go too.`;
   return [
@@ -53,6 +57,7 @@ function previewRows(plan) {
 // `then` is the page to go to afterwards, if the present one is about what is erased.
 export async function erase(selector, { where, then } = {}) {
   let mayHaveErased = false;
+  const texts = new Map(); // of the rows that were shown, by id
   const first = await post("/forget", { ...selector, dry_run: true }, where);
   const dialog = openDialog(() => mayHaveErased && (recount(), then ? go(then) : refresh()));
 
@@ -65,11 +70,33 @@ export async function erase(selector, { where, then } = {}) {
     const changed = isIncluded
       ? { ...request, [key]: request[key].filter((other) => other !== name) }
       : including(request, [{ key, name }]);
-    const box = checkbox({ checked: isIncluded });
+    const label = key === "including_ids" ? texts.get(name).slice(0, 120) : name;
+    return tick(switchTo(changed, { checked: isIncluded }), `${INCLUDABLE[key][1]} `, h("strong", label));
+  }
+
+  // A tick box that previews another request.
+  function switchTo(request, attributes) {
+    const box = checkbox(attributes);
     box.addEventListener("change", () =>
-      preview(changed).catch((error) => ((box.checked = isIncluded), showError(error))),
+      preview(request).catch((error) => ((box.checked = attributes.checked), showError(error))),
     );
-    return tick(box, `${INCLUDABLE[key][1]} `, h("strong", name));
+    return box;
+  }
+
+  function rows(request, plan) {
+    const keep = request.keep ?? [];
+    const named = (text) => ({ "aria-label": `Erase: ${text.slice(0, 80)}` });
+    const spare = (id, text) =>
+      id !== request.id && switchTo({ ...request, keep: [...keep, id] }, { checked: true, ...named(text) });
+    function spared(id) {
+      const changed = { ...request, keep: keep.filter((other) => other !== id) };
+      const box = switchTo(changed, { checked: false, ...named(texts.get(id)) });
+      return h("li", box, h("span.text.clamp", texts.get(id)), h("span.quiet", "stays"));
+    }
+    return [
+      previewRows(plan, spare),
+      keep.length > 0 && h("ul.doomed", { tabindex: 0, "aria-label": "What would be kept" }, keep.map(spared)),
+    ];
   }
 
   function remains(request, plan) {
@@ -87,19 +114,22 @@ export async function erase(selector, { where, then } = {}) {
   }
 
   function showPlan(request, plan) {
-    if (!amounts(plan) && !related(plan).length) {
-      const instead = plan.similar_names.map((name) => button(name, () => preview({ about: name })));
+    plan.preview_ids.forEach((id, index) => texts.set(id, plan.preview[index]));
+    for (const [id, text] of Object.entries(plan.related_ids)) texts.set(id, text);
+    if (!amounts(plan) && !request.keep?.length && (plan.similar_names.length || !related(plan).length)) {
+      const instead = plan.similar_names.map((name) => button(name, () => preview({ [plan.selector]: name })));
       const advice = instead.length
         ? "Nothing is about that name. Did you mean one of these?"
         : "Nothing stored matches.";
-      return dialog.show("There is nothing to erase", [h("p", advice), h(".row", instead)], dialog.cancel("Close"));
+      const body = [h("p", advice), h(".row", instead), bullets(plan.remaining.slice(1))];
+      return dialog.show("There is nothing to erase", body, dialog.cancel("Close"));
     }
     dialog.show(
       `This would erase ${amounts(plan) || "nothing"}`,
       [
         described(request),
         remains(request, plan),
-        previewRows(plan),
+        rows(request, plan),
       ],
       dialog.cancel(),
       amounts(plan) && button("Erase for good", () => carryOut(request), "danger.solid"),
@@ -126,7 +156,7 @@ export async function erase(selector, { where, then } = {}) {
   }
 
   function showReceipt(request, receipt) {
-    const rest = () => preview(including({ about: request.about }, related(receipt)));
+    const rest = () => preview(including({ about: request.about, keep: request.keep }, related(receipt)));
     const left =
       receipt.remaining.length > 0 &&
       notice(

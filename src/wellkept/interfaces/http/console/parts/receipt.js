@@ -28,7 +28,11 @@ export function amounts(receipt) {
     .join(", ");
 }
 
-export const verdict = (receipt) => (receipt.verified ? "Erased and verified" : "Erased, but not verified yet");
+// A near name that remains does not go by waiting.
+export const doubt = (receipt) =>
+  receipt.checks.some((check) => check.place === "near names") ? "not verified" : "not verified yet";
+
+export const verdict = (receipt) => (receipt.verified ? "Erased and verified" : `Erased, but ${doubt(receipt)}`);
 
 export const receiptBody = (receipt) => [
   facts({
