@@ -163,3 +163,11 @@ def test_an_empty_argument_counts_as_left_out(call, local):
     assert call("forget", id="", about="").is_error and call("forget", id="", about="Debian").is_error
     assert not call("forget", NOES[0], id="", about="Debian").structured_content["done"] and local.list()
     assert call("forget", id=id, about="").structured_content["done"] and not local.list()
+
+
+def test_an_erasure_spares_what_is_to_be_kept_and_says_that_something_remains(call, local):
+    kept, _ = (one.memory for one in local.remember_many(["Harbor Labs pays monthly.", "Harbor Labs is in Oslo."]))
+    local.observe("I sent the Harbor report.", role="assistant")
+    detail = call("forget", YES, about="Harbor Labs", keep=[kept.id]).structured_content["detail"]
+    assert local.list() == [kept] and "1 memories" in call.asked[-1] and "Harbor report" in call.asked[-1]
+    assert "Related records remain" in detail and "Harbor" not in detail
