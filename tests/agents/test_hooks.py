@@ -10,8 +10,8 @@ import made_up
 import pytest
 
 import wellkept
+from wellkept.core.folders import is_excluded
 from wellkept.interfaces.hooks.clients import read_event
-from wellkept.interfaces.hooks.run import is_excluded
 
 FACT = "Our staging database is PostgreSQL 16."
 QUESTION = "Which database does staging use?"
