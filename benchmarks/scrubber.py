@@ -19,6 +19,7 @@ from wellkept.secrets.scrubber import scrub
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 import made_up
+import secret_forms
 
 
 def share(hits):
@@ -33,7 +34,10 @@ def is_reported(text, file):
 def main():
     rng = random.Random(100)
     secrets = [case for _ in range(5) for case in made_up.secrets_in_places(rng)]
-    harmless = list(made_up.look_alikes(rng))
+    secrets += [case for prefix in secret_forms.PREFIXES for case in secret_forms.files(rng, prefix)]
+    secrets += secret_forms.filled(secret_forms.lines(secret_forms.OTHERS), rng)
+    secrets += [(f"$ {command}\n{output}", secret) for command, output, secret in secret_forms.outputs(rng)]
+    harmless = [*made_up.look_alikes(rng), *secret_forms.lines(secret_forms.HARMLESS)]
     ours = {
         "found": share([not made_up.survives(secret, scrub(text)) for text, secret in secrets]),
         "look_alikes_kept": share([scrub(text) == text for text in harmless]),

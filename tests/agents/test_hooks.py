@@ -261,3 +261,12 @@ def test_a_session_opens_with_a_warning_of_what_is_about_to_lapse(hook, folder):
     assert "about to expire" in hook("sessionStart", "cursor")["additional_context"]
     hook("UserPromptSubmit", prompt="I'm allergic to peanuts.")
     assert "about to expire" not in str(hook("SessionStart"))
+
+
+@pytest.mark.parametrize("before", ["", "true; " * 200], ids=["short", "cut"])
+def test_a_printed_secret_is_kept_neither_as_output_nor_as_an_error(hook, project, before):
+    secret, given = made_up.password(random.Random(0)), {"command": f"{before}echo $DB_PASSWORD; {before}make"}
+    hook("PostToolUse", tool_name="Bash", tool_input=given, tool_response={"stdout": f"{secret}\n"})
+    hook("PostToolUseFailure", tool_name="Bash", tool_input=given, error=f"Exit code 2\n{secret}")
+    hook("PostToolUse", tool_name="shell", tool_input={"command": ["mysql", f"-p{secret}"]}, tool_response="ok")
+    assert len(project.history()) == 3 and secret not in repr([vars(message) for message in project.history()])

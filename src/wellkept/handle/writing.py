@@ -203,7 +203,7 @@ class Writing:
         """Remove secrets by this store's rules, its own patterns and allowlist included. Nothing is stored.
 
         Args:
-            value: A text, or JSON values, whose structure is kept.
+            value: A text, or JSON values, whose structure is kept. An `output` is read with the `command` beside it.
         """
         return call.engine.fields.json(value)
 

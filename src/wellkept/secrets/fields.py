@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from wellkept.core import limits
 from wellkept.core.errors import BadInput, TooLarge
 from wellkept.core.ids import keyed_digest
+from wellkept.core.kinds import Role
 from wellkept.core.records import LINK_KINDS, Link, Memory, Message, Project
 from wellkept.core.scope import Folder
 from wellkept.secrets.scrubbed import Scrubbed
@@ -31,15 +32,17 @@ class Fields:
     def __init__(self, scrubber: Scrubber) -> None:
         self._scrubber = scrubber
 
-    def text(self, value: object, name: str = "The text", limit: int = limits.TEXT_BYTES) -> Scrubbed:
+    def text(
+        self, value: object, name: str = "The text", limit: int = limits.TEXT_BYTES, command: object = None
+    ) -> Scrubbed:
         """Free text, which must not be blank. What comes back may be, if all of it was private."""
         if not limits.check_text(value, name, limit).replace("\0", "").strip():
             raise BadInput(f"{name} is empty.")
-        return self.scrub(str(value))
+        return self.scrub(str(value), command)
 
-    def scrub(self, text: str) -> Scrubbed:
+    def scrub(self, text: str, command: object = None) -> Scrubbed:
         """Text of any size, without what a database cannot hold: NULs and halves of surrogate pairs."""
-        return self._scrubber.scrub_without_nuls(text)
+        return self._scrubber.scrub_without_nuls(text, command)
 
     def label(self, value: object, name: str) -> Scrubbed | None:
         """A short optional text, such as a speaker or a reason."""
@@ -86,7 +89,9 @@ class Fields:
         common: dict[str, Any] = {
             "user": self.identifier(record.user, "user"),
             "session": record.session and self.reference(record.session, "session", key),
-            "text": self.scrub(record.text),
+            "text": self.scrub(
+                record.text, command_of(record.role, record.metadata) if isinstance(record, Message) else None
+            ),
             "metadata": self.metadata(record.metadata),
         }
         if isinstance(record, Message):
@@ -122,6 +127,11 @@ class Fields:
 
     def path(self, path: str) -> Scrubbed:
         return self._scrubber.scrub_identifier(_whole_characters(path).replace("\0", ""))
+
+
+def command_of(role: object, metadata: object) -> object:
+    """The command whose output a message is, if it says."""
+    return metadata.get("command") if str(role).lower() == Role.TOOL and isinstance(metadata, Mapping) else None
 
 
 def _marks(marks: tuple[str, ...]) -> tuple[str, ...]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import re2
+
 from wellkept.core.errors import BadInput
 from wellkept.text.scanning import Finding
 
@@ -12,8 +14,6 @@ _WINDOW = 4096
 
 class OwnPattern:
     def __init__(self, pattern: str) -> None:
-        import re2
-
         options = re2.Options()
         options.log_errors = False
         try:

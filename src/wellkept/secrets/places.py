@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from wellkept.secrets import values
+from wellkept.secrets.keywords import Keywords
+from wellkept.secrets.margins import NEW_LINE
 from wellkept.secrets.named import Kind, name_kind
 from wellkept.text.scanning import Finding, compiled, positions
 
@@ -20,6 +22,10 @@ def _is_credential(value: str) -> bool:
     return len(value) >= 8 and _is_odd(value)
 
 
+def _is_chosen(value: str) -> bool:
+    return values.is_chosen(value) and _is_given(value)
+
+
 def _has_password(login: str) -> bool:
     return _is_given(login.partition(":")[2]) and not login.startswith("[")
 
@@ -32,10 +38,14 @@ class Place(NamedTuple):
     pattern: str  # every gap is bounded, which keeps the time linear
     check: Callable[[str], bool] = _is_given
     after: str = ""  # a pattern that must occur earlier in the same command
+    each: str = ""  # if given, the secrets are this pattern's matches in the rest of the command
 
 
 _ARGUMENT = r"""(?:"([^"\n]{1,200})"|'([^'\n]{1,200})'|(?!-)([^\s"'`]{1,200}))"""
 _STRING = r"""["']([^"'\n]{1,200})["']"""
+_REST = r"""(?:"[^"\n]{0,400}"|'[^'\n]{0,400}'|[^\n|;&`]){0,600}+"""
+_PAIR = r""" ["']?[A-Za-z_][\w.-]{0,99}=(?!@)"""
+_TAKES_INPUT = r"(?:--password-stdin|--with-token|secrets? (?:set|create|put|versions add)|env add)"
 _URL_LOGIN = r"""://([^\s:/"'<>\[]{0,100}:(?!\d{1,5}[/?,])(?:(?!://)[^\s"'<>]){1,300})@(?=[\w\[$({/])"""
 
 PLACES = (
@@ -61,7 +71,7 @@ PLACES = (
         "registries, MongoDB, sshpass",
         (" -p",),
         " -p ?" + _ARGUMENT,
-        after=r"sshpass\Z|\b(?:mongo\w*|(?:docker|podman|az|oc|cf|registry|buildah) login)\b",
+        after=r"sshpass\Z|\b(?:mongo\w*|(?:docker|podman|az|oc|cf|registry|buildah) login|server create)\b",
     ),
     Place(
         "SQL Server, zip, MQTT",
@@ -82,9 +92,66 @@ PLACES = (
     Place("htpasswd", ("passwd -",), r"passwd -[A-Za-z]{0,3}b[A-Za-z]{0,3} (?:\S{1,99} ){2}" + _ARGUMENT),
     Place(
         "piped password",
-        ("echo ",),
-        r"echo (?:-n )?" + _ARGUMENT + r" ?\| ?(?:sudo -S|(?:sudo )?chpasswd|[^\n|]{0,99}--password-stdin)",
+        ("echo ", "printf "),
+        rf"""(?:echo(?: -n)?|printf(?: ["']?%s\S{{0,3}})?) {_ARGUMENT}"""
+        rf" ?\| ?(?:sudo -S|(?:sudo )?chpasswd|[^\n|]{{0,99}}{_TAKES_INPUT})",
     ),
+    Place(
+        "value for a secret store",
+        ("secret",),
+        r"secrets?[ :](?:set|create) ",
+        each=rf"(?: -b ?| --(?:body|value)[ =]| <<< ?|{_PAIR}){_ARGUMENT}",
+    ),
+    Place(
+        "last argument for a secret store",
+        ("secret",),
+        rf"(?m)secrets set (?:--\S{{1,40}} )?\S{{1,99}} {_ARGUMENT}(?= -|\r?$)",
+        _is_chosen,
+    ),
+    Place(
+        "Pulumi",
+        ("pulumi config",),
+        r"pulumi config set(?=[^\n]{0,200} --secret\b)(?: --\w{1,20}){0,3} \S{1,99} (?:--secret )?" + _ARGUMENT,
+    ),
+    Place("Vault", ("vault ",), "vault kv (?:put|patch) ", each=_PAIR + _ARGUMENT),
+    Place("Vault's login", ("vault ",), r"vault (?:login|operator unseal) ([^\s=]{1,200}+)(?!=\w)", _is_chosen),
+    Place(
+        "kubectl",
+        (" --from-literal",),
+        r""" --from-literal[ =]["']?[\w.-]{1,99}=""" + _ARGUMENT,
+        after=r"\bsecret generic\b",
+    ),
+    Place(
+        "Parameter Store",
+        ("put-parameter",),
+        r"put-parameter(?=[^\n]{0,400}(?i:securestring|pass|secret|token|key\b))",
+        each=" --value[ =]" + _ARGUMENT,
+    ),
+    Place(
+        "Oracle's tools",
+        ("sqlplus", "sqlldr", "sqlcl", "pdp ", "rman "),
+        r"""(?:sql(?:plus|ldr|cl)\d{0,2}|pdp|\brman)["',]{0,2}(?: [^\s/]{1,40}){0,3}? (?:userid=)?["']?[\w$#]{1,60}/"""
+        r"""(?:\\?"([^"\n]{1,99}?)\\?"|([^\s"'/]{1,99})@|([^\s"'/@.]{1,99}+)(?![/.]))""",
+    ),
+    Place(
+        "Oracle's connect",
+        ("conn ", "connect ", "connect("),
+        r"""(?i)conn(?:ect)?(?: |\(["'])\w{1,60}/([^\s"'/]{1,99})@[\w/]""",
+    ),
+    Place(
+        "account made by a command",
+        ("rabbitmqctl ", "net user ", "mc alias set "),
+        r"(?:rabbitmqctl (?:add_user|change_password)|net user|mc alias set \S{1,99} \S{1,200}) \S{1,99} " + _ARGUMENT,
+        _is_chosen,
+    ),
+    Place(
+        "last argument of a call",
+        ("secret(", "password(", "connection("),
+        r"""(?i)(?:(?<=set_)|(?<=set)|(?<=get)(?=c))\w{6,10}\((?:[^,()\n]{1,200}, ?){1,2}""" + _STRING + r"\)",
+    ),
+    Place("Parameter Store's text", ("securestring\t",), r"SecureString\t(\S{1,4096})\t"),
+    Place("Bicep", ("@secure()",), rf"@secure\(\){NEW_LINE}param \w{{1,99}} string = {_STRING}"),
+    Place("Terraform's state", ("random_password",), r"""random_password"(?s:.){0,900}?\bresult"? *[:=] """ + _STRING),
     Place("SQL", ("identified ",), r"(?i)identified (?:with \w{1,40} )?(?:by|as) (?:password )?" + _STRING),
     Place(
         "Oracle",
@@ -120,20 +187,19 @@ PLACES = (
 
 
 def placed_secrets(text: str, lower: str) -> Iterator[Finding]:
-    flags = "".join(lower[at : at + 14] for at in positions([" -"], lower))
-    present = {word for word in _KEYWORDS if word in (flags if word[:2] == " -" else lower)}
+    present = set(_KEYWORDS.found_in(lower))
     for place in PLACES if present else ():
         if not present.isdisjoint(place.keywords):
             yield from _at_place(place, text, positions(present.intersection(place.keywords), lower))
-    if " is " in lower and "password" in lower:
+    if "password" in present and " is " in lower:
         yield from _matches(_NAMED_AFTER, text, _is_odd)
-    if "cookie" in lower:
+    if "cookie" in present:
         yield from _cookies(text)
-    if "@tcp(" in text or ":5432:" in text:
+    if "@tcp(" in present or ":5432:" in present:
         yield from _matches(_ADDRESS, text, _is_given)
 
 
-_KEYWORDS = tuple({keyword for place in PLACES for keyword in place.keywords})
+_KEYWORDS = Keywords(["password", "cookie", "@tcp(", ":5432:", *(word for place in PLACES for word in place.keywords)])
 # Go's MySQL addresses, and the lines of .pgpass.
 _ADDRESS = r"(?m):([^\s:]{1,99})@tcp\(|:5432:[\w*-]{1,63}:[\w*-]{1,63}:(\S{1,200})$"
 
@@ -144,8 +210,8 @@ _NAMED_AFTER = (
 )
 
 
-def _matches(pattern: str, text: str, check: Callable[[str], bool]) -> Iterator[Finding]:
-    for match in compiled(pattern).finditer(text):
+def _matches(pattern: str, text: str, check: Callable[[str], bool], *span: int) -> Iterator[Finding]:
+    for match in compiled(pattern).finditer(text, *span):
         if check(match[match.lastindex or 0]):
             yield match.start(), *match.span(match.lastindex or 0)
 
@@ -154,6 +220,10 @@ def _at_place(place: Place, text: str, starts: list[int]) -> Iterator[Finding]:
     done = 0
     for at in starts:
         if at < done or not (match := compiled(place.pattern).match(text, at)):
+            continue
+        if place.each:
+            done = (compiled(_REST).match(text, match.end()) or match).end()
+            yield from _matches(place.each, text, place.check, at, done)
             continue
         group = match.lastindex or 0
         done = match.end() if len(match[0]) > 400 else done

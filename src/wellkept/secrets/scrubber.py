@@ -1,18 +1,26 @@
 """Removes secrets from text. Finders point at them; this module cuts them out."""
 
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import chain
+from functools import partial
+from itertools import accumulate, chain
 from typing import Any
 
 from wellkept.core.config import ScrubSettings
 from wellkept.core.errors import BadInput, TooLarge
 from wellkept.secrets import personal
+from wellkept.secrets.argument_lists import command_secrets, listed_secrets
 from wellkept.secrets.entropy import unknown_tokens
-from wellkept.secrets.named import Kind, is_secret, name_kind, named_secrets
+from wellkept.secrets.margins import Page
+from wellkept.secrets.named import VALUE_KEYS, Kind, is_secret, name_kind, named_secrets, secret_names
 from wellkept.secrets.own_patterns import OwnPattern
 from wellkept.secrets.places import placed_secrets
+from wellkept.secrets.printed import output_secrets, revealing, session_secrets
 from wellkept.secrets.private_keys import private_keys
+from wellkept.secrets.records import record_secrets
 from wellkept.secrets.scrubbed import REDACTED, Scrubbed, _seal
+from wellkept.secrets.tables import table_secrets
 from wellkept.secrets.values import is_unlike_words
 from wellkept.secrets.vendors import vendor_tokens
 from wellkept.text.escapes import Decoded
@@ -35,8 +43,9 @@ _DEFAULTS = ScrubSettings()
 _TOKEN_CHARACTERS = byte_mask(ALPHANUMERIC + "_-+/=.:~$")
 _PRIVATE_TAG = r"(?i)(?:<|&lt;|\\u003c) ?(\\?/)? ?private(?: [^<>\n]{0,200}?)??(?<!/)(?:>|&gt;|\\u003e)"
 _HEADERS = ("authorization", "cookie")
-_NAME_KEYS = word_set("name key parameterkey")
-_VALUE_KEYS = word_set("value default parametervalue")
+_NAME_KEYS = word_set("name key path variable parameterkey parametername optionname")
+_OUTPUT_KEYS = word_set("output stdout stderr result error")
+_SECRET_DATA = "Kubernetes Secret"  # stands for the name of every value in one
 _LABEL_WORDS = word_set(
     "my our your the a an this that it its here s is are was be to for of as and with use using set new old "
     "now please remember note save keep store user entered api key keys token password pass passphrase "
@@ -55,13 +64,15 @@ class Scrubber:
         self._for_identifiers: list[Finder] = [_known_secrets, *own]
         self._allowlist = tuple(term for term in settings.allowlist if term)
 
-    def scrub(self, text: str) -> Scrubbed:
-        """Without secrets and without what `<private>` tags enclose."""
+    def scrub(self, text: str, command: object = None) -> Scrubbed:
+        """Without secrets and without what `<private>` tags enclose. `command` is the one that printed the text."""
+        if isinstance(command, str) and (part := revealing(command)) and not self._is_allowed(part):
+            return self._scrub(text, [*self._for_text, partial(output_secrets, command)])
         return self._scrub(text, self._for_text)
 
-    def scrub_without_nuls(self, text: str) -> Scrubbed:
+    def scrub_without_nuls(self, text: str, command: object = None) -> Scrubbed:
         """As `scrub`, for a database, which cannot hold a NUL. One becomes a space, unless it splits what must go."""
-        clean = self.scrub(text)
+        clean = self.scrub(text, command)
         if "\0" not in clean:
             return clean
         joined = self.scrub(clean.replace("\0", ""))
@@ -96,8 +107,11 @@ class Scrubber:
         if (decoded := Decoded(text)).text:
             findings += [decoded.in_source(finding) for find in finders for finding in find(decoded.text)]
         for context, start, end in findings:
-            if not any(term in text[max(context, start - 100) : end] for term in self._allowlist):
+            if not (self._allowlist and self._is_allowed(text[max(context, start - 100) : end])):
                 yield start, end
+
+    def _is_allowed(self, text: str) -> bool:
+        return any(term in text for term in self._allowlist)
 
     def _scrub_value(self, value: Any, name: str, counts: list[int], depth: int) -> Any:
         if depth > MAX_JSON_DEPTH:
@@ -107,7 +121,7 @@ class Scrubber:
         if isinstance(value, list | tuple):
             return [
                 self._scrub_value(item, _name_before(value, index) or name, counts, depth + 1)
-                for index, item in enumerate(value)
+                for index, item in enumerate(self._as_arguments(value, counts))
             ]
         if value is None or isinstance(value, bool | float):
             return value
@@ -118,11 +132,33 @@ class Scrubber:
         counts.append(clean.redactions)
         return clean if clean.redactions or isinstance(value, str) else value
 
+    def _as_arguments(self, items: Sequence[Any], counts: list[int]) -> Sequence[Any]:
+        """A list may be a command, whose secrets are known only when it is read as one line."""
+        if len(items) < 2 or not all(isinstance(item, str | int) for item in items) or " " in str(items[0]):
+            return items
+        words = [f'"{item}"' if " " in str(item) else str(item) for item in items]
+        starts, clean = [0, *accumulate(len(word) + 1 for word in words)], list(items)
+        found = defaultdict(list)
+        for start, end in self._spans(_well_formed(" ".join(words)), [command_secrets]):
+            index = bisect_right(starts, start) - 1
+            offset = starts[index] + (" " in words[index])
+            found[index].append((max(0, start - offset), end - offset))
+        for index, spans in found.items():
+            clean[index], count = _redact(str(items[index]), spans)
+            counts.append(count)
+        return clean
+
     def _scrub_mapping(self, mapping: Mapping[Any, Any], outer: str, counts: list[int], depth: int) -> dict[str, Any]:
         clean: dict[str, Any] = {}
         labels = [value for key, value in mapping.items() if str(key).lower() in _NAME_KEYS and isinstance(value, str)]
+        labels += [outer, *["secret"] * _is_declared_secret(mapping)]
         for key, value in mapping.items():
-            name = max([*labels, outer], key=_kind_of) if str(key).lower() in _VALUE_KEYS else str(key)
+            name = max(labels, key=_kind_of) if str(key).lower() in VALUE_KEYS or outer == _SECRET_DATA else str(key)
+            if key == "stringData" or (key == "data" and mapping.get("kind") == "Secret"):
+                name = _SECRET_DATA
+            if key in _OUTPUT_KEYS and isinstance(value, str) and "command" in mapping:
+                value = self.scrub(value, mapping["command"])
+                counts.append(value.redactions)
             clean_key = self.scrub(str(key))
             counts.append(clean_key.redactions)
             # Two keys that were both secrets must not lose a value by merging.
@@ -132,7 +168,7 @@ class Scrubber:
         return clean
 
     def _is_named_secret(self, name: str, value: str) -> bool:
-        if any(term in name or term in value for term in self._allowlist):
+        if self._is_allowed(name) or self._is_allowed(value):
             return False
         if name.lower().endswith(_HEADERS):
             return is_secret(name, Kind.TOKEN, value.replace(" ", ""))
@@ -146,6 +182,12 @@ def _kind_of(name: str) -> Kind:
     return Kind.TOKEN if name.lower().endswith(_HEADERS) else name_kind(name)
 
 
+def _is_declared_secret(mapping: Mapping[Any, Any]) -> bool:
+    """As Terraform, AWS and Azure mark one."""
+    marks = " ".join(value for key in ("Type", "type", "id") if isinstance(value := mapping.get(key), str)).lower()
+    return mapping.get("sensitive") is True or "securestring" in marks or ".azure.net/secrets/" in marks
+
+
 def _name_before(items: Sequence[Any], index: int) -> str:
     """The secret's name that an item follows: a flag in a command's arguments, or the first of a pair."""
     name, item = items[index - 1] if index else None, items[index]
@@ -157,7 +199,11 @@ def _name_before(items: Sequence[Any], index: int) -> str:
 
 def _known_secrets(text: str, *, with_entropy: bool = False) -> Iterator[Finding]:
     lower = lowered(text)
-    yield from chain(named_secrets(text, lower), placed_secrets(text, lower), private_keys(text))
+    names, page = secret_names(text, lower), Page(text)
+    yield from chain(named_secrets(text, names), placed_secrets(text, lower), private_keys(text), listed_secrets(text))
+    sure = [name for name in names if name.kind > Kind.MAYBE]
+    yield from chain(record_secrets(page, lower, names), table_secrets(page, lower, sure))
+    yield from session_secrets(text)
     yield from personal.card_numbers(text)
     if long_runs := list(runs(text, _TOKEN_CHARACTERS, 15)):
         yield from vendor_tokens(text, " ".join({text[start:end] for start, end in long_runs}))

@@ -9,7 +9,7 @@ _REFERENCE = (
     r"|\{\{|#\{|<%"
     r"|\{[\w.\[\]!:]*\}|<[\w .-]+>|\[[A-Za-z_ ]+\]|%\(|%\w+%\Z|%[srvq]\Z|[:@!][A-Za-z_]+\Z"
     r"|(?:~|\.\.?|/(?:run|etc|var|home|Users|opt|tmp|usr|srv|mnt|root|dev|path|app|work\w*))/"
-    r"|(?:https?|file|op|vault|arn|env|secretsmanager|ssm):\S"
+    r"|(?:https?|fileb?|op|vault|arn|env|secretsmanager|ssm):\S"
 )
 _FILLER = word_set(
     "your my here example placeholder changeme change replace insert todo tbd redacted hidden masked dummy "
@@ -103,6 +103,11 @@ def is_unlike_words(value: str) -> bool:
         return False
     has_marks = compiled(r"[\d!@#$%^&*+=~]").search(value) and compiled("[A-Za-z]").search(value)
     return bool(has_marks) or randomness(value) > 4
+
+
+def is_chosen(value: str) -> bool:
+    """Unlike words, or several joined as in a passphrase."""
+    return is_unlike_words(value) or bool(compiled(r"[A-Za-z]{3,}(?:-[A-Za-z]{3,}){2,}").fullmatch(value))
 
 
 def is_generated(value: str) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from re import escape
 from typing import NamedTuple
 
+from wellkept.secrets.keywords import Keywords
 from wellkept.secrets.values import is_filler
 from wellkept.text.scanning import Finding, compiled
 
@@ -80,18 +81,19 @@ VENDORS = (
 # Tokens whose mark is not at the start: name, keyword, pattern.
 SHAPES = (
     ("Telegram", ":AA", r"(?<![0-9])[0-9]{6,12}:AA[\w-]{30,}"),
-    ("Discord", ".", r"(?<![\w-])[MNO][TDjz][\w-]{21,26}\.[\w-]{6}\.[\w-]{27,}"),
+    ("Discord", ".", r"[MNO](?<![\w-].)[TDjz][\w-]{21,26}\.[\w-]{6}\.[\w-]{27,}"),
     ("Mailchimp", "-us", r"\b[0-9a-f]{32}-us[0-9]{1,2}\b"),
-    ("Airtable", "pat", r"\bpat\w{14}\.[0-9a-f]{64}"),
+    ("Airtable", "pat", r"pat(?<!\wpat)\w{14}\.[0-9a-f]{64}"),
     ("Microsoft Entra", "Q~", r"[\w~.-]{3}[0-9]Q~[\w~.-]{30,}"),
 )
 
 _BY_PREFIX = {prefix: vendor for vendor in VENDORS for prefix in vendor.prefixes.split()}
+_PREFIXES = Keywords(_BY_PREFIX)
 
 
 def vendor_tokens(text: str, long_words: str) -> Iterator[Finding]:
     """`long_words` holds those words of the text that could be a token; most prefixes need no more look."""
-    for prefix in [prefix for prefix in _BY_PREFIX if prefix in long_words]:
+    for prefix in _PREFIXES.found_in(long_words):
         vendor, mark = _BY_PREFIX[prefix], escape(prefix)
         # A short prefix also occurs inside ordinary words, as in "task-".
         boundary = f"(?<![{ALNUM}]{mark})" if len(prefix) < 6 and prefix != "ghp_" else ""

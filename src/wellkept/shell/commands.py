@@ -10,6 +10,14 @@ _READ_ONLY = word_set("ls cat cd pwd head tail grep rg find wc echo which tree l
 _READ_ONLY_SUBCOMMANDS = ("git status", "git diff", "git log", "git show", "git blame", "git grep")
 
 
+def command_in(arguments: object) -> str:
+    """The command line among a tool call's arguments, or nothing."""
+    command = (arguments.get("command") or arguments.get("cmd")) if isinstance(arguments, dict) else None
+    if isinstance(command, list) and all(isinstance(word, str) for word in command):
+        command = command[-1] if command[1:2] in (["-c"], ["-lc"]) else " ".join(command)
+    return command if isinstance(command, str) else ""
+
+
 def programs(command: str) -> list[str]:
     """What a command line does, as each program with its first word: "git commit". What only looks is left out."""
     found = []

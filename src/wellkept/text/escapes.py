@@ -1,10 +1,12 @@
 """A second reading of a text, with escapes decoded, spaces made plain, and invisible characters left out."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from wellkept.text.scanning import Finding, compiled
 from wellkept.text.terminal import ESCAPE_CODE
+
+Edit = tuple[int, int, str]  # a span, and what is read in its place
 
 INVISIBLE = (
     r"\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f"
@@ -28,6 +30,8 @@ _ENTITIES = {
 
 def _unescape(escape: str) -> str:
     code = escape.lstrip("\\")
+    if escape == r"\\\n":  # a line that is continued
+        return "\\\n"
     if len(code) == 1:
         return _LETTERS.get(code, code)
     character = "\x1b" if "[" in code else chr(int(code[1:], 16))
@@ -51,7 +55,7 @@ _ESCAPES: tuple[tuple[str, str, Callable[[str], str]], ...] = (
 _PLAIN_BYTES = bytes(range(32, 127)) + b"\t\n\r\x0b\x0c"
 
 
-def _edits(text: str) -> Iterator[tuple[int, int, str]]:
+def _edits(text: str) -> Iterator[Edit]:
     for sign, pattern, decode in _ESCAPES:
         if sign in text:
             yield from ((*match.span(), decode(match[0])) for match in compiled(pattern).finditer(text))
@@ -64,12 +68,13 @@ def _edits(text: str) -> Iterator[tuple[int, int, str]]:
 class Decoded:
     """The lines of a text that hold escapes, decoded, and the way back to positions in the text."""
 
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, edits: Iterable[Edit] | None = None) -> None:
         self._pieces: list[str] = []
         self._starts: list[int] = []
         self._sources: list[tuple[int, int]] = []
         self._length = done = 0
-        for start, end, replacement in sorted(_edits(source), key=lambda edit: (edit[0], -edit[1])):
+        edits = _edits(source) if edits is None else edits
+        for start, end, replacement in sorted(edits, key=lambda edit: (edit[0], -edit[1])):
             if start >= done:
                 line = max(done, source.rfind("\n", done, start) + 1)
                 self._add_rest_of_line(source, done, line)

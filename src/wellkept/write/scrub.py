@@ -14,6 +14,7 @@ from wellkept.core.records import Memory, Message
 from wellkept.core.scope import Scope, person_id
 from wellkept.core.time import to_micros
 from wellkept.engine import Engine
+from wellkept.secrets.fields import command_of
 from wellkept.secrets.scrubber import has_private_part
 from wellkept.text.injected import without_injected
 from wellkept.write.items import Item, Judging, Origin, Piece
@@ -124,7 +125,8 @@ def _message(engine: Engine, scope: Scope, request: IncomingMessage, options: Wr
     if not isinstance(given, Mapping):
         raise BadInput(f"A message must be a dict with text or content, not {type(given).__name__}.")
     said = _text_of(given)
-    clean = fields.text(said, limit=limits.SPLIT_TEXT_BYTES if request.split else limits.TEXT_BYTES)
+    limit = limits.SPLIT_TEXT_BYTES if request.split else limits.TEXT_BYTES
+    clean = fields.text(said, limit=limit, command=command_of(given.get("role"), given.get("metadata")))
     own_words = without_injected(clean)
     text = clean if own_words == clean else fields.scrub(own_words.strip())
     metadata = fields.metadata(given.get("metadata"))

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import Any
@@ -13,6 +14,9 @@ from wellkept.formats.client_text import is_from_a_program, users_words
 from wellkept.formats.entries import Entry, Format, MessageEntry
 from wellkept.formats.imports.chat_exports import said
 from wellkept.formats.messages import text_of_parts
+from wellkept.secrets.printed import revealing
+from wellkept.shell.commands import command_in
+from wellkept.shell.tool_calls import COMMAND
 
 # Clients gain blocks faster than a table can. In a transcript, each is a part of its own, in one tag such as these.
 _ONE_BLOCK = re.compile(r"(?s)<([a-z]+[-_][a-z_-]+)[ >].*</\1>")
@@ -29,6 +33,7 @@ class Transcript:
         self.is_subagents = False  # then it is an agent that prompts
         self._agent = ""  # the client that wrote it
         self._template_follows = False
+        self._revealing: dict[str, str] = {}  # the commands that print a secret, by their call's id
 
     def read(self, line: dict[str, Any], where: str) -> Iterator[Entry] | None:
         kind, has_message = line.get("type"), isinstance(line.get("message"), dict)
@@ -53,13 +58,12 @@ class Transcript:
         parts = _parts(line["message"].get("content"))
         # In a side chain it is the agent that prompts.
         role = Role.USER if line["type"] == "user" and not line.get("isSidechain") else Role.ASSISTANT
-        results = (
-            _parts(part.get("content"))
-            for part in parts
-            if isinstance(part, dict) and part.get("type") == "tool_result"
-        )
+        for call in _of_type("tool_use", parts):
+            self._note_call(call.get("id"), call.get("input"))
+        results = _of_type("tool_result", parts)
         position = (line.get("timestamp"), line.get("uuid"))
-        yield from self._said(where, "\n".join(map(text_of_parts, results)), Role.TOOL, *position)
+        output = "\n".join(text_of_parts(_parts(result.get("content"))) for result in results)
+        yield from self._output(where, output, [result.get("tool_use_id") for result in results], *position)
         if not is_from_a_program("claude-code", line):
             yield from self._said(where, _words("claude-code", parts, role), role, *position)
 
@@ -81,7 +85,9 @@ class Transcript:
         elif str(item.get("type")).endswith("call_output"):
             output = item.get("output")
             text = text_of_parts(_parts(output.get("content") if isinstance(output, dict) else output))
-            yield from self._said(where, text, Role.TOOL, *position)
+            yield from self._output(where, text, [item.get("call_id")], *position)
+        else:
+            self._note_call(item.get("call_id"), item.get("arguments") or item.get("action") or item.get("input"))
 
     def _pi(self, line: dict[str, Any], where: str) -> Iterator[Entry]:
         yield Format("pi transcript")
@@ -89,18 +95,28 @@ class Transcript:
         if line["type"] == "session":
             self.session, self.folder = line.get("id") or self.session, line.get("cwd")
         elif role := _PI_ROLES.get(line["message"].get("role")):
-            text = _words("pi", _parts(line["message"].get("content") or line["message"].get("output")), role)
-            yield from self._said(where, text, role, line.get("timestamp"), line.get("id"))
+            message, position = line["message"], (line.get("timestamp"), line.get("id"))
+            parts = _parts(message.get("content") or message.get("output"))
+            for call in _of_type("toolCall", parts):
+                self._note_call(call.get("id"), call.get("arguments"))
+            self._note_call(line.get("id"), message)  # a command that the user ran is beside its output
+            if role == Role.TOOL:
+                calls = [message.get("toolCallId"), line.get("id")]
+                yield from self._output(where, _words("pi", parts, role), calls, *position)
+            else:
+                yield from self._said(where, _words("pi", parts, role), role, *position)
 
     def _copilot(self, line: dict[str, Any], where: str) -> Iterator[Entry]:
         yield Format("Copilot CLI transcript")
         self._agent = "copilot"
         data, position = line["data"], (line.get("timestamp"), line.get("id"))
+        for call in filter(lambda call: isinstance(call, dict), _parts(data.get("toolRequests"))):
+            self._note_call(call.get("toolCallId"), call.get("arguments"))
         if line["type"] == "session.start":
             self.session, self.folder = data.get("sessionId") or self.session, (data.get("context") or {}).get("cwd")
         elif line["type"] == "tool.execution_complete":
             text = (data.get("result") or {}).get("content") or (data.get("error") or {}).get("message")
-            yield from self._said(where, text or "", Role.TOOL, *position)
+            yield from self._output(where, text or "", [data.get("toolCallId")], *position)
         elif not line.get("agentId") and not is_from_a_program("copilot", data):
             role = line["type"].removesuffix(".message")
             yield from self._said(where, _words("copilot", [data.get("content")], role), role, *position)
@@ -118,17 +134,32 @@ class Transcript:
                 text = text_of_parts(_parts(message.get("displayContent") or message.get("content")))
                 yield from self._said(where, _words("gemini", [text], role), role, at, message.get("id"))
             for call in message.get("toolCalls") or ():
+                self._note_call(call.get("id"), call.get("args"))
                 for part in filter(lambda part: isinstance(part, dict), _parts(call.get("result"))):
                     response = (part.get("functionResponse") or {}).get("response") or {}
                     output = response.get("output") or response.get("error") or ""
                     text = output if isinstance(output, str) else json.dumps(output, ensure_ascii=False)
-                    yield from self._said(where, text, Role.TOOL, at, call.get("id"))
+                    yield from self._output(where, text, [call.get("id")], at, call.get("id"))
 
     def _cursor(self, line: dict[str, Any], where: str) -> Iterator[Entry]:
         yield Format("Cursor transcript")
         self._agent = "cursor"
         text = _words("cursor", _parts(line["message"].get("content")), line["role"])
         yield from self._said(where, text, line["role"], line.get("timestamp"), None)
+
+    def _note_call(self, id: Any, arguments: Any) -> None:
+        with suppress(TypeError, ValueError, RecursionError):
+            arguments = json.loads(arguments)
+        if command := revealing(arguments if isinstance(arguments, str) else command_in(arguments)):
+            self._revealing[str(id)] = command
+
+    def _output(self, where: str, text: str, calls: list[Any], at: Any, ref: Any) -> Iterator[Entry]:
+        """A command that prints a secret goes with its output, which is scrubbed by it."""
+        command = next(filter(None, (self._revealing.get(str(call)) for call in calls)), None)
+        for entry in self._said(where, text, Role.TOOL, at, ref):
+            if command and isinstance(entry, MessageEntry):
+                entry.message["metadata"] = {COMMAND: command}
+            yield entry
 
     def _said(self, where: str, text: str, role: str, at: Any, ref: Any) -> Iterator[Entry]:
         """A session that is resumed or forked copies its lines, with their ids or times."""
@@ -142,6 +173,10 @@ class Transcript:
 
 def _parts(content: Any) -> list[Any]:
     return content if isinstance(content, list) else [content]
+
+
+def _of_type(kind: str, parts: list[Any]) -> list[dict[str, Any]]:
+    return [part for part in parts if isinstance(part, dict) and part.get("type") == kind]
 
 
 def _typed_parts(item: dict[str, Any], parts: list[Any]) -> list[Any]:

@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from wellkept.shell.commands import command_in
+
 MAX_PATHS = 20
 ENDS = 400  # characters at each end of an output, where a client puts the exit status
 _EDITING = r"(?i)edit|write|replace|patch|create"
@@ -28,9 +30,6 @@ def read_action(tool: str, given: object, output: str, *, has_failed: bool) -> A
         paths = [str(fields[name]) for name in _PATH_FIELDS if isinstance(fields.get(name), str)]
         paths = paths or [path.strip() for text in texts for path in re.findall(_PATCHED, text)]
         return NO_ACTION if has_failed else Action(edited=tuple(paths[:MAX_PATHS]))
-    command = fields.get("command") or fields.get("cmd")
-    if isinstance(command, list) and all(isinstance(word, str) for word in command):
-        command = command[-1] if command[1:2] in (["-c"], ["-lc"]) else " ".join(command)
-    if not isinstance(command, str):
+    if not (command := command_in(fields)):
         return NO_ACTION
     return Action(command, has_failed or bool(re.search(_EXIT_STATUS, f"{output[:ENDS]}\n{output[-ENDS:]}")))

@@ -146,7 +146,9 @@ def _lines(value: object, key: str = "") -> Iterator[str]:
     """Each value beside its name, which is how the scrubber knows a password."""
     if isinstance(value, dict):
         for name, item in value.items():
-            if not (name in _NOT_TEXT and isinstance(item, str) and (name != "data" or "mimeType" in value)):
+            if item and isinstance(item, dict):
+                yield from (f"{name}:", *(f"  {line}" for line in _lines(item, name)))
+            elif not (name in _NOT_TEXT and isinstance(item, str) and (name != "data" or "mimeType" in value)):
                 yield from _lines(item, name)
     elif isinstance(value, list) and all(isinstance(item, str) for item in value):
         yield from _lines(" ".join(value), key)

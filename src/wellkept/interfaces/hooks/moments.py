@@ -16,6 +16,7 @@ from wellkept.handle import Handle
 from wellkept.interfaces.hooks import clients
 from wellkept.interfaces.hooks.clients import Event
 from wellkept.interfaces.hooks.state import AGAIN, RAN, HookState, command_mark
+from wellkept.secrets.printed import revealing
 from wellkept.shell.commands import programs
 from wellkept.shell.failures import error_key
 from wellkept.shell.tool_calls import COMMAND, EDITED, ERROR, SILENT_FAILURE
@@ -113,6 +114,9 @@ class Turn:
         event = self._event
         if isinstance(self._store, Path) and str(self._store / MARKDOWN) in event.tool_input:
             return
+        if command := revealing(event.action.command):  # before a cut parts the output from its command
+            clean = self._mem.scrub({COMMAND: command, "output": event.text[:SCRUBBED_CHARACTERS]})
+            event = self._event = event._replace(text=clean["output"])
         room = min(int(self._config.hooks.tool_output_chars), limits.TEXT_BYTES - 2 * TOOL_INPUT_BYTES)
         parts = (self._shortened(event.tool_input, TOOL_INPUT_BYTES), self._shortened(event.text, room))
         call = self._call()
