@@ -12,8 +12,11 @@ from wellkept.text.terms import is_stop_word, normalize, stem, terms
 
 MIN_SIMILARITY = 0.35  # between a text and its quotations
 MIN_SAID = 0.5  # the share of each sentence's words that the session must have
+DENIED_WORDS = 3
 _NUMBER = r"\d+(?:[.,:]\d+)*"
 _IDENTIFIER = r"(?a)(?<![\w-])(?:--?\w[\w-]*|\w[\w-]*(?:(?:[_./\\@]|::)+\w[\w-]*)+|[a-z]+[A-Z]\w*)"
+_NOT = r"\b(?i:not|never|no|cannot|dont|\w+n['’]t)\b"
+_OTHER_DENIAL = r"\b(?i:instead|rather|without|avoid\w*|stop\w*|nothing|none|nobody|only)\b"
 _NAME = r"(?<=[\w,] )[A-Z][A-Za-z]+"  # a capital within a sentence
 
 
@@ -43,9 +46,22 @@ def is_about(engine: Engine, scope: Scope, text: str, quotes: Sequence[str]) -> 
 
 
 def contradicts(engine: Engine, text: str, quotes: Sequence[str]) -> bool:
-    """Whether the relater takes it for the opposite of a quotation, and for the same as none."""
-    relations = {comparison.relation for comparison in engine.judge.relate([Pair(quote, text) for quote in quotes])}
-    return relations <= {Relation.CLASHES, Relation.REPLACES}
+    """Whether it turns a quotation's own words round, or the relater takes it for the opposite of every quotation."""
+    said = " ".join(quotes)
+    # "Why are we using sleeps?" may well mean "do not use sleeps".
+    if _denies(said, text) or ("?" not in said and _denies(text, said)):
+        return True
+    comparisons = engine.judge.relate([Pair(quote, text) for quote in quotes])
+    return all(comparison.relation in (Relation.CLASHES, Relation.REPLACES) for comparison in comparisons)
+
+
+def _denies(one: str, other: str) -> bool:
+    """Whether `other` denies nothing, and has the very words that follow a "not" in `one`."""
+    if re.search(f"{_NOT}|{_OTHER_DENIAL}", other):
+        return False
+    stated = f" {' '.join(terms(other))} "
+    clauses = (terms(match[1])[:DENIED_WORDS] for match in re.finditer(rf"{_NOT}([^.,;:!?]*)", one))
+    return any(len(denied) > 1 and f" {' '.join(denied)} " in stated for denied in clauses)
 
 
 def _numbers(text: str) -> list[str]:
