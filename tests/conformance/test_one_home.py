@@ -148,7 +148,7 @@ def test_a_grant_that_is_revoked_once_a_call_is_authorized_stops_its_change(owne
             owner.unshare_project("deals", to_revoke.pop())
         return scope
 
-    monkeypatch.setattr(authorization, "authorize", revoke_after)
+    monkeypatch.setattr("wellkept.handle.call.authorize", revoke_after)
     with pytest.raises((wellkept.Denied, wellkept.NotFound)):
         getattr(member, call)(standing.id, *["The upload limit is 25 MB."] * (call == "correct"))
     assert not to_revoke and owner.list(status=None) == [standing]
