@@ -22,6 +22,8 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 import wellkept
+from wellkept.core.ids import digest
+from wellkept.distill.request import tokens_in
 
 JUDGING = """\
 Below are a developer's sessions with a coding agent, in order, then STATEMENTS that were drawn from them, then POINTS.
@@ -44,7 +46,6 @@ def rows(path):
 
 def through_files(folder):
     """Ids differ from run to run, so the files call each note by a digest of its text."""
-    from wellkept.core.ids import digest
 
     def ask(messages):
         text = "\n\n".join(message["content"] for message in messages)
@@ -72,8 +73,13 @@ def through_transformers(name):
 
 def replay(path, folder, first, model):
     folder.mkdir(parents=True, exist_ok=True)
-    sessions, now, results, lost = rows(path)[:first], [None], [], []
-    ask = model or through_files(folder)
+    sessions, now, results, lost, sent = rows(path)[:first], [None], [], [], []
+    answer = model or through_files(folder)
+
+    def ask(messages):
+        sent.extend(tokens_in(message["content"]) for message in messages)
+        return answer(messages)
+
     # The model is given to `distill` alone, so that it is asked nothing else.
     with tempfile.TemporaryDirectory() as store, wellkept.open(store, project="repo", clock=lambda: now[0]) as mem:
         for session in sessions:
@@ -98,6 +104,7 @@ def replay(path, folder, first, model):
         "sessions": len(sessions),
         "requests": len(results),
         "failed": sum(bool(result.error) for result in results),
+        "sent": sum(sent),
         "tokens": sum(result.tokens for result in results),
         "summaries": [result.summary for result in results if result.summary],
         "proposals": sum(len(result.outcomes) + len(result.refused) for result in results),
@@ -122,7 +129,8 @@ def replay(path, folder, first, model):
 
 
 def score(work):
-    totals = dict.fromkeys(("sessions", "tokens", "points", "held", "kept", "bad", "proposals", "refused", "good"), 0)
+    names = ("sessions", "sent", "tokens", "points", "held", "kept", "bad", "proposals", "refused", "good")
+    totals = dict.fromkeys(names, 0)
     for path in sorted(work.glob("*/verdicts.json")):
         verdicts, outcome = (json.loads(each.read_text("utf-8")) for each in (path, path.with_name("outcome.json")))
         kept = {id for id, (state, _) in outcome["statements"].items() if state == "kept"}
@@ -136,7 +144,8 @@ def score(work):
         }
         totals = {name: total + counts[name] for name, total in totals.items()}
     passed = totals["proposals"] - totals["refused"]
-    print(f"{totals['sessions']} sessions, {totals['tokens'] / totals['sessions']:,.0f} tokens each, sent and received")
+    sent, spent = (totals[name] / totals["sessions"] for name in ("sent", "tokens"))
+    print(f"{totals['sessions']} sessions: {sent:,.0f} tokens sent for each, and {spent:,.0f} with the answer")
     for name, part, whole in (
         ("must points that a current memory states", totals["held"], totals["points"]),
         ("memories that are junk, wrong or out of date", totals["bad"], totals["kept"]),

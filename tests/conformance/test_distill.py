@@ -206,6 +206,29 @@ def test_the_model_can_neither_drop_nor_overwrite_what_the_user_said_before(mem,
     assert {old.text for old in olds} < set(texts(mem)) and moved["text"] not in texts(mem)
 
 
+def test_only_the_users_words_take_the_place_of_a_draft(mem, answered):
+    fragment = mem.observe("We use pnpm, never npm.").outcomes[0].memory
+    talk(mem, "and the PR needs two approvals", "Understood: PR approvals come from the payments team.")
+    text = "PRs need two approvals, from the payments team."
+    quotes = ["the PR needs two approvals", "PR approvals come from the payments team"]
+    note = {"text": "PR approvals come from the payments team.", "quotes": quotes[1:]}
+    answered(note | {"replaces": fragment.id})
+    assert fragment.text in texts(mem)
+    fragment = mem.observe("I prefer dark mode.").outcomes[0].memory
+    talk(mem, "remember that the PR needs two approvals", "Understood: PR approvals come from the payments team.")
+    answered({"text": text, "quotes": quotes, "replaces": fragment.id})
+    assert text in texts(mem) and fragment.text not in texts(mem)
+
+
+def test_what_a_model_wrote_gives_way_to_the_users_later_words(mem, answered):
+    old, new = "Usage stats are written to public Supabase tables.", "Usage stats are sent to PostHog."
+    talk(mem, "can you check how usage stats are written to the public Supabase tables?", "They look fine.")
+    first = answered({"text": old, "quotes": ["usage stats are written to the public Supabase tables"]})
+    talk(mem, "could you see to it that usage stats are sent to PostHog?", "Done.")
+    answered({"text": new, "quotes": ["usage stats are sent to PostHog"], "replaces": first.outcomes[0].memory.id})
+    assert texts(mem) == [new] and [one.text for one in mem.versions(first.outcomes[0].memory.id)] == [old, new]
+
+
 def test_the_users_own_change_replaces_an_older_memory_in_any_language(mem, answered):
     old = mem.remember("Die Rechnungen gehen immer als PDF an die Buchhaltung.").memory
     new = "Die Rechnungen gehen ab jetzt immer als PDF und XML an die Buchhaltung."

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from wellkept.core.kinds import Kind, Mark, MemoryScope, MemoryType, Role, Source, Status
+from wellkept.core.kinds import Kind, Learner, Mark, MemoryScope, MemoryType, Role, Source, Status
 from wellkept.core.records import Memory, Message
 from wellkept.core.scope import Scope
 from wellkept.distill import support
@@ -93,9 +93,10 @@ class Checker:
             everywhere,
             proposal.sensitive,
         )
-        draft = self._drafts.get(proposal.replaces or "") or (None if older else self._draft_quoted(own))
+        quoted = (draft for draft in self._drafts.values() if is_the_users and _is_quoted(draft, own))
+        draft = self._drafts.get(proposal.replaces or "") or (None if older else next(quoted, None))
         if draft:
-            return self._in_place_of_draft(statement, draft) if is_the_users else statement
+            return self._in_place_of_draft(statement, draft) if own else statement
         return self._in_place_of(statement, older) if older else statement
 
     def _require_support(self, proposal: Proposal, quotes: Sequence[Quote], older: str) -> None:
@@ -134,35 +135,33 @@ class Checker:
         adopted = [draft.text for draft in self._drafts.values() if not turns.isdisjoint(draft.supports)]
         return support.is_about(self._engine, self._scope, text, [*(quote.text for quote in own), *adopted])
 
-    def _draft_quoted(self, own: Sequence[Quote]) -> Memory | None:
-        quoted = set(terms(" ".join(quote.text for quote in own)))
-        turns = {quote.message.id for quote in own}
-        drafts = (draft for draft in self._drafts.values() if not turns.isdisjoint(draft.supports))
-        return next((draft for draft in drafts if support.share_said(draft.evidence, quoted) >= KEEPS), None)
-
     def _in_place_of_draft(self, statement: DistilledStatement, draft: Memory) -> DistilledStatement:
-        """As its next version. A draft that waits, or that belongs elsewhere, is dropped instead."""
-        if not support.is_about(self._engine, self._scope, statement.text, [draft.text]):
-            return statement
+        """As its next version. A draft that waits, or that belongs elsewhere or to another source, is dropped."""
         del self._drafts[draft.id], self._notes[draft.id]
         is_personal = statement.everywhere or self._scope.project is None
-        if draft.status is Status.CURRENT and is_personal == (draft.scope is MemoryScope.PERSONAL):
+        is_alike = statement.source is Source.USER and is_personal == (draft.scope is MemoryScope.PERSONAL)
+        if draft.status is Status.CURRENT and is_alike:
             return statement._replace(replaces=draft.id, at=max(statement.at, draft.restated_at))
         self._drop[draft.id] = draft
         return statement._replace(is_doubtful=draft.status is Status.PENDING and draft.confidence <= DOUBTFUL)
 
     def _in_place_of(self, statement: DistilledStatement, older: Memory) -> DistilledStatement:
-        """The model's word does not end a memory: the relater must agree, or the text must keep what it said."""
+        """The model's word ends only what a model wrote. Else the relater must agree, or the text keep what it said."""
         is_the_agents = older.source is Source.AGENT and not older.confirmed and older.kind is not Kind.RULE
         would_spread = older.scope is MemoryScope.PERSONAL and self._scope.project and not statement.everywhere
         if older.status is not Status.CURRENT or would_spread or is_exact_repeat(older.text, statement.text):
             return statement
-        is_related = support.is_about(self._engine, self._scope, statement.text, [older.text])
+        is_related = support.share_a_name(older.text, statement.text) or support.is_about(
+            self._engine, self._scope, statement.text, [older.text]
+        )
         if is_the_agents or statement.source is Source.AGENT:
             return statement._replace(replaces=older.id) if is_the_agents and is_related else statement
         (comparison,) = self._engine.judge.relate([Pair(older.text, statement.text)])
+        is_a_models = older.learned_by is Learner.MODEL and not (older.confirmed or older.pinned)
         is_sure = (
-            comparison.relation is Relation.REPLACES or support.share_said(older.text, terms(statement.text)) >= KEEPS
+            comparison.relation is Relation.REPLACES
+            or support.share_said(older.text, terms(statement.text)) >= KEEPS
+            or (is_a_models and is_related)
         )
         if not is_sure and (comparison.relation is Relation.SAME or not is_related):
             return statement
@@ -178,3 +177,8 @@ class Checker:
             return None
         # A summary is volunteered, and may be of turns that the reader could not read.
         return None if mark_without_reading(text) is Mark.SENSITIVE else text
+
+
+def _is_quoted(draft: Memory, quotes: Sequence[Quote]) -> bool:
+    quoted = " ".join(quote.text for quote in quotes if quote.message.id in draft.supports)
+    return bool(quoted) and support.share_said(draft.evidence, terms(quoted)) >= KEEPS

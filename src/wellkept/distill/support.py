@@ -16,7 +16,7 @@ DENIED_WORDS = 3
 _NUMBER = r"\d+(?:[.,:]\d+)*"
 _IDENTIFIER = r"(?a)(?<![\w-])(?:--?\w[\w-]*|\w[\w-]*(?:(?:[_./\\@]|::)+\w[\w-]*)+|[a-z]+[A-Z]\w*)"
 _NOT = r"\b(?i:not|never|no|cannot|dont|\w+n['’]t)\b"
-_OTHER_DENIAL = r"\b(?i:instead|rather|without|avoid\w*|stop\w*|nothing|none|nobody|only)\b"
+_OTHER_DENIAL = r"\b(?i:instead|rather|without|avoid\w*|stop\w*|except|exclud\w*|nothing|none|nobody|only)\b"
 _NAME = r"(?<=[\w,] )[A-Z][A-Za-z]+"  # a capital within a sentence
 
 
@@ -26,7 +26,8 @@ def invented(text: str, near: str, session: str) -> str | None:
     if number := next((number for number in _numbers(text) if number not in numbers), None):
         return number
     stems = set(terms(session))
-    names = (name for name in re.findall(_NAME, text) if terms(name) and not stems.issuperset(terms(name)))
+    singular = (name.removesuffix("s") if name[:-1].isupper() else name for name in re.findall(_NAME, text))  # "PRs"
+    names = (name for name in singular if terms(name) and not stems.issuperset(terms(name)))
     identifiers = (word for word in re.findall(_IDENTIFIER, text) if _is_code(word, stems))
     return next((word for word in (*identifiers, *names) if normalize(word) not in spelled), None)
 
@@ -43,6 +44,11 @@ def share_said(text: str, said: Collection[str]) -> float:
 
 def is_about(engine: Engine, scope: Scope, text: str, quotes: Sequence[str]) -> bool:
     return bool(quotes) and max(similarity(engine, scope, text, [" ".join(quotes), *quotes])) >= MIN_SIMILARITY
+
+
+def share_a_name(one: str, other: str) -> bool:
+    """A change of tools may have nothing else in common with what it outdates."""
+    return not set(re.findall(_NAME, one)).isdisjoint(re.findall(_NAME, other))
 
 
 def contradicts(engine: Engine, text: str, quotes: Sequence[str]) -> bool:
