@@ -68,6 +68,16 @@ def test_a_subagent_gets_the_projects_rules_and_no_recap(hook, folder, repositor
     assert "vendor folder" in rules and "slow export" not in rules
 
 
+@pytest.mark.parametrize(("agent", "encoding", "most"), [("codex", "utf-8", 10_000), ("claude", "utf-16-le", 20_000)])
+def test_a_context_fits_the_cap_as_the_client_counts_it(hook, folder, repository, agent, encoding, most):
+    texts = [f"{number}号" + chr(0x20000 + number) * 300 for number in range(30)]
+    folder.open(project=repository).remember_many(texts)
+    (folder.location / "config.toml").write_text("[context]\nbudget = 9000\n")
+    opening = given(hook("SessionStart", agent))
+    assert 0.7 * most < len(opening.encode(encoding)) <= most and opening.endswith("</memory-context>")
+    assert opening.count("号") == sum(text in opening for text in texts)
+
+
 @pytest.mark.parametrize(
     ("tool", "arguments", "output", "action"),
     [

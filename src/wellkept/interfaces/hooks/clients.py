@@ -12,14 +12,20 @@ from wellkept.interfaces.hooks.transcripts import copilot_reply, has_codex_comma
 
 START, PROMPT, TOOL, REPLY, COMPACTED, END = "start", "prompt", "tool", "reply", "compacted", "end"
 MAYBE_COMPACTED, COMMAND, SUBAGENT = "maybe-compacted", "command", "subagent"
+MAX_CONTEXT = 10_000  # past this a client may write the text to a file, and show its model only a part
 
 
 class Client(NamedTuple):
     title: str
     moments: dict[str, str]  # by the client's name for each event
-    most_context: int  # characters; past this it shows the model only a preview
+    counts_bytes: bool = False  # towards `MAX_CONTEXT`; the others count as JavaScript does, in UTF-16 units
     keeps_context: bool = True  # whether what is added to a prompt is still there in the next turn
     folder_variable: str = ""  # holds the folder that the session began in, while `cwd` follows the agent's shell
+
+    def size(self, text: str) -> int:
+        if self.counts_bytes:
+            return len(text.encode(errors="replace"))
+        return len(text.encode("utf-16-le", errors="replace")) // 2
 
 
 _CLAUDE = {"SessionStart": START, "UserPromptSubmit": PROMPT, "PostToolUse": TOOL, "Stop": REPLY, "SessionEnd": END}
@@ -31,14 +37,17 @@ _OPENCODE = {"session.start": START, "chat.message": PROMPT, "tool.execute.after
 _FAILURES = {"PostToolUseFailure": TOOL}
 _AHEAD = {"PreToolUse": COMMAND, "SubagentStart": SUBAGENT}
 CLIENTS = {
-    "claude-code": Client("Claude Code", _CLAUDE | _FAILURES | _AHEAD, 9500, folder_variable="CLAUDE_PROJECT_DIR"),
-    "codex": Client("Codex", _CLAUDE | _AHEAD, 8000),
-    "gemini": Client("Gemini CLI", _GEMINI | {"PreCompress": COMPACTED}, 9500, keeps_context=False),
-    "cursor": Client("Cursor", _CURSOR | _CURSOR_TOOLS | {"preCompact": COMPACTED}, 9500),
-    "pi": Client("pi", _PI | {"session_compact": COMPACTED, "session_shutdown": END}, 9500),
-    "opencode": Client("OpenCode", _OPENCODE | {"session.compacted": COMPACTED, "session.deleted": END}, 9500),
+    "claude-code": Client("Claude Code", _CLAUDE | _FAILURES | _AHEAD, folder_variable="CLAUDE_PROJECT_DIR"),
+    "codex": Client("Codex", _CLAUDE | _AHEAD, counts_bytes=True),
+    "gemini": Client("Gemini CLI", _GEMINI | {"PreCompress": COMPACTED}, keeps_context=False),
+    "cursor": Client("Cursor", _CURSOR | _CURSOR_TOOLS | {"preCompact": COMPACTED}),
+    "pi": Client("pi", _PI | {"session_compact": COMPACTED, "session_shutdown": END}),
+    "opencode": Client("OpenCode", _OPENCODE | {"session.compacted": COMPACTED, "session.deleted": END}),
     "copilot": Client(
-        "Copilot CLI", _CLAUDE | _FAILURES | {"PreCompact": COMPACTED}, 9500, folder_variable="COPILOT_PROJECT_DIR"
+        "Copilot CLI",
+        _CLAUDE | _FAILURES | {"PreCompact": COMPACTED},
+        counts_bytes=True,
+        folder_variable="COPILOT_PROJECT_DIR",
     ),
 }
 ALIASES = {"claude": "claude-code", "gemini-cli": "gemini", "copilot-cli": "copilot"}

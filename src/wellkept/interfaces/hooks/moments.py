@@ -140,7 +140,7 @@ class Turn:
 
     def _tell_fixes(self, command: str) -> None:
         told = self._mem.fixes(command, self._failure())
-        self.context = told if len(told) <= self._client.most_context else ""
+        self.context = told if self._client.size(told) <= clients.MAX_CONTEXT else ""
 
     def _command(self) -> None:
         """Bring the rules for what the agent is doing, once a session for each kind of command."""
@@ -201,9 +201,14 @@ class Turn:
             self.notices.append(str(error))
 
     def _inject(self, query: str | None, seen: list[str], *, history: bool = True) -> list[str]:
-        budget = min(int(self._config.context.budget), self._client.most_context - len(self.context))
+        room = clients.MAX_CONTEXT - self._client.size(f"{self.context}\n")
+        budget = min(int(self._config.context.budget), room)
         exclude, history = [id for id in seen if not id.startswith(RAN)], history and self._config.context.history
-        block = self._mem.context_with_ids(query, budget=max(budget, 0), exclude=exclude, history=history)
+        while True:
+            block = self._mem.context_with_ids(query, budget=max(budget, 0), exclude=exclude, history=history)
+            if (size := self._client.size(block["text"])) <= max(room, 0):
+                break
+            budget = len(block["text"]) * room // size  # the budget counts characters, and the client does not
         self.context = "\n".join(filter(None, [self.context, block["text"]]))
         return list(block["ids"])
 
