@@ -116,7 +116,7 @@ def test_short_opaque_fields_are_never_taken_for_text(local):
     assert not any(file.is_text for file in local.files())
 
 
-def test_opaque_fields_lapse_with_their_items(local, folder, clock):
+def test_opaque_fields_expire_with_their_items(local, folder, clock):
     round_trip(WellkeptSession("one", local), opaque_items())
     (repository,) = (folder.location / "git").iterdir()
     clock.advance(days=100)

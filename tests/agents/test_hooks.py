@@ -253,7 +253,7 @@ def test_hooks_alone_apply_retention_but_not_after_each_tool(hook, folder, event
     assert not folder.holds("Zanzibar")
 
 
-def test_a_session_opens_with_a_warning_of_what_is_about_to_lapse(hook, folder):
+def test_a_session_opens_with_a_warning_of_what_is_about_to_expire(hook, folder):
     with folder.open(clock=days_ago(340)) as mem:
         id = mem.remember("I'm allergic to peanuts.", sensitive=True).memory.id
     answer = hook("SessionStart")

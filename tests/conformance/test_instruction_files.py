@@ -84,7 +84,7 @@ def test_importing_again_follows_the_edits_and_their_undoing(bring, project):
     assert sorted(texts(project)) == sorted(ENTRIES) and project.review() == []
 
 
-def test_edits_are_followed_after_the_history_has_lapsed(bring, project, clock):
+def test_edits_are_followed_after_the_history_has_expired(bring, project, clock):
     bring(RULES)
     clock.now = clock.now.replace(month=clock.now.month + 4)
     project.sweep()

@@ -164,7 +164,7 @@ def test_a_deadline_expires_when_it_has_passed(mem, clock):
 
 
 @pytest.mark.parametrize("text", ["I'm allergic to peanuts.", "I prefer concise proposals."])
-def test_what_matters_comes_up_for_review_before_it_lapses(local, clock, text):
+def test_what_matters_comes_up_for_review_before_it_expires(local, clock, text):
     id, asked = local.remember(text).memory.id, False
     while local.get(id).status == "current":
         asked |= bool(local.review())
@@ -172,7 +172,7 @@ def test_what_matters_comes_up_for_review_before_it_lapses(local, clock, text):
     assert asked
 
 
-def test_sensitive_memories_are_injected_only_when_they_bear_on_the_query(mem):
+def test_sensitive_memories_are_injected_only_when_they_are_relevant_to_the_query(mem):
     allergy, plain = (
         outcome.memory for outcome in mem.remember_many(["I'm allergic to peanuts.", "I prefer dark mode."])
     )
@@ -414,7 +414,7 @@ def test_completing_an_earlier_version_of_a_task_is_refused(mem):
     assert [version.status for version in mem.versions(old.id)] == ["superseded", "current"]
 
 
-def test_ending_a_session_leaves_what_has_lapsed_as_it_is(local, clock):
+def test_ending_a_session_leaves_what_has_expired_as_it_is(local, clock):
     session = local.scoped(session="long")
     note = session.remember("The draft is open in the second tab.", type="working").memory
     clock.advance(days=2)
@@ -446,7 +446,7 @@ def test_what_cannot_be_done_says_why(local):
         local.complete_project("nothing")
 
 
-def test_reviving_a_lapsed_memory_supersedes_what_took_its_place(mem, clock):
+def test_reviving_a_expired_memory_supersedes_what_took_its_place(mem, clock):
     old = mem.correct(mem.remember("The default branch is trunk.").memory.id, "The default branch is main.").memory
     clock.advance(days=735)
     mem.remember("The default branch is develop.")

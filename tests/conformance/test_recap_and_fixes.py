@@ -60,7 +60,7 @@ def test_a_last_reply_that_says_nothing_comes_with_the_one_before_it(app, worked
     )
 
 
-def test_an_opening_has_a_short_recap_and_a_handoff_a_whole_one(worked):
+def test_the_session_start_context_has_a_short_recap_and_a_handoff_a_whole_one(worked):
     opening = worked.context(history=True)
     assert "invoice search" in opening and "export button" not in opening and opening.count("Backfill") == 1
     assert "invoice search" not in worked.context()

@@ -21,7 +21,7 @@ def test_a_receipt_is_kept_for_its_user_alone_and_names_nothing(store, mem):
     assert mem.receipts() == [receipt]
 
 
-def test_receipts_lapse_and_go_with_their_user(store, mem, clock):
+def test_receipts_expire_and_go_with_their_user(store, mem, clock):
     ben = mem.scoped(user="ben")
     erase_something(ben)
     ben.observe("Hello.", role="assistant")

@@ -225,7 +225,7 @@ class Team(RuleBasedStateMachine):
         self.statuses = {}
 
     @invariant()
-    def each_has_their_own_records_and_nothing_lapsed_or_erased(self):
+    def each_has_their_own_records_and_nothing_expired_or_erased(self):
         for user in ("ana", "ben"):
             exported = self.exported(user)
             due = {id for id, kept in self.said.items() if kept.user == user and kept.expires_at > self.clock.now}

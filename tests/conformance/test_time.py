@@ -183,7 +183,7 @@ def test_an_old_statement_does_not_override_one_that_is_dated_ahead(mem):
     ("text", "options", "days"),
     [("I'm allergic to peanuts.", {"sensitive": True}, 360), ("I prefer dark mode.", {"type": "preference"}, 1095)],
 )
-def test_the_user_is_warned_before_a_lapse_and_saying_it_again_renews(mem, clock, text, options, days, source):
+def test_the_user_is_warned_before_a_expire_and_saying_it_again_renews(mem, clock, text, options, days, source):
     id = mem.remember(text, **options).memory.id
     clock.advance(days=days - 61)
     assert mem.lapsing() == [] and "about to expire" not in mem.context()
@@ -259,7 +259,7 @@ def test_a_shortened_lifetime_holds_in_a_project(store, clock, configured):
 
 @pytest.mark.parametrize("tell", ["lapsing", "review", "context"])
 @pytest.mark.parametrize("options", [{"type": "semantic"}, {"type": "episodic"}, {"sensitive": True}], ids=str)
-def test_what_lapses_while_the_user_is_away_waits_until_they_are_told(mem, clock, tmp_path, tell, options):
+def test_what_expires_while_the_user_is_away_waits_until_they_are_told(mem, clock, tmp_path, tell, options):
     id = mem.remember("The kiln is in the barn.", **options).memory.id
 
     def is_kept_after(days):

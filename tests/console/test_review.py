@@ -84,7 +84,7 @@ def test_an_invitation_is_accepted_here(console):
     assert console.mem.invitations() == []
 
 
-def test_what_lapsed_unannounced_can_be_kept(console, folder):
+def test_what_expired_unannounced_can_be_kept(console, folder):
     then = folder.open(tenant="studio", user="ana", clock=lambda: datetime(2020, 1, 1, tzinfo=UTC))
     id = then.remember("The kiln is in the barn.", type="semantic").memory.id
     console.sign_in("review")

@@ -21,7 +21,7 @@ def without_models(monkeypatch):
     return lambda: monkeypatch.setattr(models, "model", lambda *_: pytest.fail("a model was loaded"))
 
 
-def test_an_opening_and_an_erasure_need_no_model(folder, without_models):
+def test_the_session_start_context_and_an_erasure_need_no_model(folder, without_models):
     mem = folder.open(project="app")
     mem.remember("Use tabs for indentation.", scope="personal")
     spaces = mem.remember("Use spaces for indentation.", scope="project").memory

@@ -99,7 +99,7 @@ def test_equally_relevant_memories_all_return_and_each_can_be_singled_out(either
     assert recalled(either, texts[31], limit=1) == [texts[31]]
 
 
-def test_a_sensitive_memory_returns_only_when_the_request_bears_on_it(mem):
+def test_a_sensitive_memory_returns_only_when_the_request_is_relevant_to_it(mem):
     keep(mem, "I take sertraline for depression.", sensitive=True)
     assert recalled(mem, "Which medication do I take?") == ["I take sertraline for depression."]
     assert recalled(mem, "Take a look at this stack trace.") == []

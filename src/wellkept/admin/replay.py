@@ -96,7 +96,7 @@ def _drop_swept(ledger: Ledger, when: Times) -> int:
     dropped = len(memories)
     marks = tx.erasures.latest_times(map(history_mark, ledger.spaces))
     for space in ledger.spaces:
-        messages = tx.messages.lapsed(space, max(unmarked, marks.get(history_mark(space), EPOCH)), 2**31)
+        messages = tx.messages.expired(space, max(unmarked, marks.get(history_mark(space), EPOCH)), 2**31)
         tx.messages.delete(messages)
         dropped += len(messages)
     return dropped

@@ -68,7 +68,7 @@ def history_mark(space: Space) -> str:
 
 def _due(engine: Engine, scope: Scope, now: datetime) -> list[Space]:
     with engine.store.reading(scope.tenant) as tx:
-        return sorted({*tx.memories.spaces_with_lapsed(now), *tx.messages.spaces_with_lapsed(now)})
+        return sorted({*tx.memories.spaces_with_expired(now), *tx.messages.spaces_with_expired(now)})
 
 
 def _sweep_batch(
@@ -78,7 +78,7 @@ def _sweep_batch(
     attached = Selection()
     with open_ledger(engine, replace(scope, projects=()), engine.now(), spaces, best_effort=best_effort) as ledger:
         done = _sweep_memories(ledger, space, believed, engine.policy)
-        if messages := ledger.tx.messages.lapsed(space, believed, BATCH):
+        if messages := ledger.tx.messages.expired(space, believed, BATCH):
             attached = attached_to(ledger.tx, messages)
             ledger.tx.messages.delete([*messages, *attached.messages.values()])
             ledger.tx.files.delete(attached.files)

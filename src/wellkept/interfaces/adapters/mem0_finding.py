@@ -18,7 +18,7 @@ from wellkept.prompt.visibility import for_an_agent
 MEMORIES_SHARE = 0.3  # of the results, when quotations compete for them
 EXPIRED_FLOOR = 0.25  # the similarity from which an expired memory is relevant to a query
 _ENDED = [status for status in Status if status is not Status.CURRENT]
-_LAPSED = [Status.EXPIRED, Status.ARCHIVED]
+_EXPIRED = [Status.EXPIRED, Status.ARCHIVED]
 
 
 class Found(NamedTuple):
@@ -81,11 +81,11 @@ def message_called(mem: Handle, id: str) -> Message | None:
 
 def has_expired(memory: Memory) -> bool:
     """By its `expiration_date`, while it was the latest version."""
-    return memory.status in _LAPSED and bool(memory.metadata.get("expiration_date")) and not memory.valid_until
+    return memory.status in _EXPIRED and bool(memory.metadata.get("expiration_date")) and not memory.valid_until
 
 
 def _expired(mem: Handle, narrowing: Reply) -> list[Memory]:
-    return [memory for memory in mem.list(status=_LAPSED, **narrowing) if has_expired(memory)]
+    return [memory for memory in mem.list(status=_EXPIRED, **narrowing) if has_expired(memory)]
 
 
 def _items(mem: Handle, found: Sequence[Memory], narrowing: Reply) -> list[Reply]:

@@ -193,7 +193,7 @@ class Messages(RecordTable[Message]):
     def passages_of(self, space: Space, file: str) -> list[Message]:
         return self._select([space], "r.key > ? AND r.key < ?", [f"{file}-", f"{file}."], by_id=True)
 
-    def lapsed(self, space: Space, now: datetime, limit: int) -> list[Message]:
+    def expired(self, space: Space, now: datetime, limit: int) -> list[Message]:
         return self._select([space], "r.expires_at <= ?", [to_micros(now)], limit=limit, by_id=True)
 
     def _row(self, record: Message) -> Row:

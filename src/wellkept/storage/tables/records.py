@@ -133,7 +133,7 @@ class RecordTable(Table, Generic[Record]):
         rows = self._db.rows("SELECT id FROM spaces WHERE tenant = ? AND shelf = ?", [self._tenant, self.name])
         return [Space.from_id(id) for (id,) in rows]
 
-    def spaces_with_lapsed(self, now: datetime) -> list[Space]:
+    def spaces_with_expired(self, now: datetime) -> list[Space]:
         sql = f"SELECT DISTINCT space FROM {self.name} WHERE tenant = ? AND expires_at <= ?"
         return [Space.from_id(id) for (id,) in self._db.rows(sql, [self._tenant, to_micros(now)])]
 
