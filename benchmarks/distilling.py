@@ -1,14 +1,16 @@
 """Replay real coding sessions, distil each one as it ends, and have the result judged blind.
 
-    python benchmarks/distilling.py replay SESSIONS WORK [REPOSITORY ...] [--first N] [--model NAME]
+    python benchmarks/distilling.py replay SESSIONS WORK [REPOSITORY ...] [--first N]
+    python benchmarks/distilling.py answer WORK/REPOSITORY MODEL
     python benchmarks/distilling.py score WORK
 
 SESSIONS holds a file a repository, and a line a session: `session`, `at`, and `turns` with `role`, `text`, `labels`.
 
 `replay` writes each request to WORK/REPOSITORY/NUMBER.request.txt and waits for NUMBER.answer.txt, so any model can
-answer; an answer that is there already is used again. With --model, that Hugging Face chat model answers instead,
-through transformers. At the end it writes WORK/REPOSITORY/to-judge.txt, which says what a judge is to put into
-verdicts.json beside it. The judge is not told which statements were kept and which refused. `score` adds those up.
+answer; an answer that is there already is used again. At the end it writes WORK/REPOSITORY/to-judge.txt, which
+says what a judge is to put into verdicts.json beside it. The judge is not told which statements were kept and which
+refused. `score` adds those up. `answer` has a Hugging Face chat model answer; run it beside `replay`, in an
+environment that has transformers.
 """
 
 import argparse
@@ -64,17 +66,24 @@ def through_files(folder):
     return ask
 
 
-def through_transformers(name):
+def answer_with(model, folder):
     from transformers import pipeline
 
-    chat = pipeline("text-generation", name, dtype="bfloat16")
-    return lambda messages: chat(messages, max_new_tokens=200, do_sample=False)[0]["generated_text"][-1]["content"]
+    chat = pipeline("text-generation", model, dtype="bfloat16")
+    while not (folder / "outcome.json").exists():
+        time.sleep(1)
+        for request in sorted(folder.glob("*.request.txt")):
+            if not (answer := request.with_name(request.name.replace("request", "answer"))).exists():
+                system, _, user = request.read_text(encoding="utf-8").rpartition("\n\n")
+                messages = [{"role": "system", "content": system}, {"role": "user", "content": user}]
+                turns = chat(messages, max_new_tokens=200, do_sample=False)[0]["generated_text"]
+                answer.write_text(turns[-1]["content"] or " ", encoding="utf-8")
 
 
-def replay(path, folder, first, model):
+def replay(path, folder, first):
     folder.mkdir(parents=True, exist_ok=True)
     sessions, now, results, lost, sent = rows(path)[:first], [None], [], [], []
-    answer = model or through_files(folder)
+    answer = through_files(folder)
 
     def ask(messages):
         sent.extend(tokens_in(message["content"]) for message in messages)
@@ -162,17 +171,20 @@ def main():
         replaying.add_argument(name, type=Path)
     replaying.add_argument("repositories", nargs="*")
     replaying.add_argument("--first", type=int, default=20, help="sessions of each repository")
-    replaying.add_argument("--model")
+    answering = commands.add_parser("answer")
+    answering.add_argument("folder", type=Path)
+    answering.add_argument("model")
     commands.add_parser("score").add_argument("work", type=Path)
     given = parser.parse_args()
     if given.command == "score":
         return score(given.work)
-    model = given.model and through_transformers(given.model)
+    if given.command == "answer":
+        return answer_with(given.model, given.folder)
     paths = [
         path for path in sorted(given.sessions.glob("*.jsonl")) if path.stem in (given.repositories or [path.stem])
     ]
-    with ThreadPoolExecutor(1 if model else len(paths)) as pool:
-        return list(pool.map(lambda path: replay(path, given.work / path.stem, given.first, model), paths))
+    with ThreadPoolExecutor(len(paths)) as pool:
+        return list(pool.map(lambda path: replay(path, given.work / path.stem, given.first), paths))
 
 
 if __name__ == "__main__":
