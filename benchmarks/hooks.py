@@ -1,10 +1,11 @@
-"""Hooks as whole processes, against what they cannot be faster than. Prints JSON.
+"""Hooks as whole processes, warm and cold, against `python -c pass`. Prints JSON.
 
-    python benchmarks/hooks.py [--memories 1000] [--messages 9000] [--rounds 21] [--home FOLDER]
+    python benchmarks/hooks.py SESSIONS [--memories 1000] [--messages 9000] [--rounds 21] [--home FOLDER]
 
+SESSIONS is a folder of real coding sessions, as JSON Lines with `turns`; each round takes another of its prompts.
 The commands take turns, so that a busy machine slows them all alike. Each round is one session, which the next one's
-start recaps. A hook is timed until the agent can go on, and finds the default store of a throw-away home, as after
-`wellkept setup`. A home that has a store is used again.
+start recaps. A hook finds the default store of a throw-away home, as after `wellkept setup`. A home that has a store
+is used again.
 """
 
 import argparse
@@ -17,38 +18,46 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
+from contextlib import contextmanager
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 from huggingface_hub import constants
 
 import wellkept
-from wellkept.core.handover import wait_for_hooks
 from wellkept.core.ids import new_id
 from wellkept.core.location import resolve
+from wellkept.interfaces.hooks.state import HookState
 from wellkept.interfaces.setup.wiring import program
 from wellkept.models.vectors import pack
 
-EMBED_ONLY = (
-    "from wellkept.core.config import EmbedderSettings\nfrom wellkept.models.embedder import Embedder\n"
-    "assert Embedder(EmbedderSettings()).vectors(['Which database does staging use?'])[0]"
-)
-SEEDS = ("Our staging database is PostgreSQL 16.", "We always deploy with Ansible.", "I prefer short answers.")
+SEEDS = ("Our staging database is PostgreSQL 16.", "We always deploy with Ansible.", "Never force-push.")
 WORDS = "build cache queue token parser invoice report server client schema worker branch release metric".split()  # noqa: SIM905
-EVENTS = {
-    "session_start": {"hook_event_name": "SessionStart", "source": "startup"},
-    "tool": {
-        "hook_event_name": "PostToolUse",
-        "tool_name": "Bash",
-        "tool_input": {"command": "pytest -q"},
-        "tool_response": {"stdout": "tests/test_orders.py::test_total PASSED\n" * 40},
-    },
-    "prompt": {"hook_event_name": "UserPromptSubmit", "prompt": "Which database does staging use?"},
-    # Not an exact repeat, so that the judge has to compare it.
-    "prompt_with_a_fact": {"hook_event_name": "UserPromptSubmit", "prompt": "we deploy everything with ansible"},
-    "reply": {"hook_event_name": "Stop", "last_assistant_message": "Staging uses PostgreSQL 16.\n\nAll 40 tests pass."},
-}
+ROLES = ("user", "assistant")
+COMMAND = {"tool_name": "Bash", "tool_input": {"command": "pytest -q"}}
+
+
+def events(prompt, reply):
+    output = {"stdout": "tests/test_orders.py::test_total PASSED\n" * 40}
+    return {
+        "session_start": {"hook_event_name": "SessionStart", "source": "startup"},
+        "prompt": {"hook_event_name": "UserPromptSubmit", "prompt": prompt},
+        "before_a_new_command": {"hook_event_name": "PreToolUse", **COMMAND},
+        "before_a_command": {"hook_event_name": "PreToolUse", **COMMAND},
+        "after_a_tool": {"hook_event_name": "PostToolUse", **COMMAND, "tool_response": output},
+        "after_a_reply": {"hook_event_name": "Stop", "last_assistant_message": reply},
+    }
+
+
+def exchanges(sessions, count):
+    """Prompts with their replies, drawn at random."""
+    lines = (line for path in sorted(sessions.glob("*.jsonl")) for line in path.read_text("utf-8").splitlines())
+    pairs = (pair for line in lines for pair in pairwise(json.loads(line)["turns"]))
+    found = [(one["text"], other["text"]) for one, other in pairs if (one["role"], other["role"]) == ROLES]
+    return random.Random(0).sample(found, count)
 
 
 def fill(store, project, memories, messages):
@@ -81,27 +90,34 @@ def seconds(command, payload=None):
     return time.perf_counter() - began
 
 
-def measure(store, project, rounds):
-    hook = [*program(), "hook", "claude-code"]
-    times = {name: [] for name in ("python", "embedder", *EVENTS)}
-    for turn in range(rounds + 1):
-        times["python"].append(seconds([sys.executable, "-c", "pass"]))
-        times["embedder"].append(seconds([sys.executable, "-c", EMBED_ONLY]))
-        for name, event in EVENTS.items():
-            times[name].append(seconds(hook, event | {"cwd": str(project), "session_id": f"session-{turn}"}))
-            wait_for_hooks(store)
-    if (log := store / "hooks" / "hooks.log").exists():
-        sys.exit(f"A hook failed, so its time means nothing:\n{log.read_text()}")
+@contextmanager
+def mcp_server(project):
+    with subprocess.Popen([*program(), "mcp"], cwd=project, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+        server.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
+        server.stdin.flush()
+        server.stdout.readline()
+        yield
+
+
+def measure(store, project, said):
+    hook, state, times = [*program(), "hook", "claude-code"], HookState(store), defaultdict(list)
+    for prompt, reply in said:
+        session = {"cwd": str(project), "session_id": new_id("s")}
+        for name, event in events(prompt, reply).items():
+            times["python"].append(seconds([sys.executable, "-c", "pass"]))
+            times[name].append(seconds(hook, event | session))
+            times["served"].append(state.ran_warm("claude-code"))
+    if state.log_file.exists():
+        sys.exit(f"A hook failed, so its time means nothing:\n{state.log_file.read_text()}")
+    served = statistics.mean(times.pop("served"))
     medians = {name: statistics.median(seconds[1:]) for name, seconds in times.items()}
-    floors = {name: "embedder" if name.startswith("prompt") else "python" for name in EVENTS}
-    return {
-        "median_ms": {name: round(1000 * seconds) for name, seconds in medians.items()},
-        "ratios": {f"{name} / {floor}": round(medians[name] / medians[floor], 2) for name, floor in floors.items()},
-    }
+    ratios = {name: round(seconds / medians["python"], 1) for name, seconds in medians.items()}
+    return {"served": round(served, 2), "python_ms": round(1000 * medians["python"], 1), "times_python": ratios}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sessions", type=Path)
     for name, default in (("memories", 1000), ("messages", 9000), ("rounds", 21)):
         parser.add_argument(f"--{name}", type=int, default=default)
     parser.add_argument("--home", type=Path)
@@ -118,7 +134,11 @@ def main():
         if not store.exists():
             fill(store, project, options.memories, options.messages)
         sizes = {"memories": options.memories, "messages": options.messages, "cores": os.cpu_count()}
-        print(json.dumps(sizes | measure(store, project, options.rounds), indent=2))
+        said = exchanges(options.sessions, options.rounds + 1)
+        cold = measure(store, project, said)
+        with mcp_server(project):
+            warm = measure(store, project, said)
+        print(json.dumps(sizes | {"warm": warm, "cold": cold}, indent=2))
 
 
 if __name__ == "__main__":

@@ -78,7 +78,7 @@ def connect(
     store: Location,
     *,
     clock: Clock | None = None,
-    config: File | None = None,
+    config: File | Config | None = None,
     run_options: RunOptions = DEFAULT_RUN_OPTIONS,
     llm: LanguageModel | None = None,
 ) -> Handle:
@@ -88,7 +88,8 @@ def connect(
         from wellkept.interfaces.remote.handle import remote
 
         return remote(location, clock, run_options, llm)
-    settings = load_config(location if isinstance(location, Path) else None, config)
+    folder = location if isinstance(location, Path) else None
+    settings = config if isinstance(config, Config) else load_config(folder, config)
     engine = build_engine(location, settings, clock, run_options, os.environ.get("WELLKEPT_REDIS_URL"), llm)
     try:
         if not run_options.low_latency:

@@ -27,6 +27,7 @@ from wellkept.handle.admin import export_to
 from wellkept.handle.call import begin
 from wellkept.handle.local import LocalHandle
 from wellkept.lifecycle.schedule import sweep_every_tenant
+from wellkept.models.protocol import Pair, Utterance
 from wellkept.storage.backend import EVERY_TENANT
 from wellkept.storage.scratch import scratch_folder
 from wellkept.write.bulk import ingest_entries
@@ -148,7 +149,15 @@ class Service:
 
     def load_models(self) -> None:
         """Load the models now, so that no request waits for them."""
-        self._engine.embedder.model()
+        engine, facts = self._engine, ("The tests run on Fridays.", "The tests run on Mondays.")
+        engine.embedder.model()
+        engine.judge.read([Utterance(facts[0], engine.now())])
+        engine.judge.relate([Pair(*facts)])
+        engine.judge.screen(facts)
+
+    def save_counters(self) -> None:
+        """Store what this process has counted for `metrics`."""
+        self._engine.save_counters()
 
     def scratch_folder(self) -> AbstractContextManager[Path]:
         """A private folder that is removed after use, or by the next process if this one is killed."""

@@ -33,6 +33,26 @@ def wellkept_command(environment, home):
 
 
 @pytest.fixture
+def mcp_server(environment, home):
+    """Starts `wellkept mcp`, and returns its process once it answers."""
+    started = []
+
+    def start(*arguments, **variables):
+        command = [sys.executable, "-m", "wellkept", "mcp", *map(str, arguments)]
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        started.append(server := subprocess.Popen(command, env=environment | variables, cwd=home, **pipes))
+        server.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
+        server.stdin.flush()
+        assert server.stdout.readline()
+        return server
+
+    yield start
+    for server in started:
+        server.kill()
+        server.communicate()
+
+
+@pytest.fixture
 def repository(tmp_path):
     (tmp_path / "work" / "app" / ".git").mkdir(parents=True)
     return tmp_path / "work" / "app"
@@ -40,9 +60,9 @@ def repository(tmp_path):
 
 @pytest.fixture
 def hook(wellkept_command, repository):
-    def run(event, agent="claude-code", **fields):
+    def run(event, agent="claude-code", *options, **fields):
         payload = {"hook_event_name": event, "session_id": "s1", "cwd": str(repository), **fields}
-        done = wellkept_command("hook", agent, given=json.dumps(payload).encode())
+        done = wellkept_command("hook", agent, *options, given=json.dumps(payload).encode())
         assert (done.returncode, done.stderr) == (0, b"")
         return json.loads(done.stdout or "{}")
 

@@ -10,6 +10,7 @@ from mock_endpoint import Endpoint
 
 from wellkept.core.errors import Unavailable
 from wellkept.interfaces.distilling.process import Client
+from wellkept.interfaces.hooks.state import HookState
 
 PROMPT = "why is the glaze test skipped? it has to run on every commit"
 RULE, SUMMARY = "The glaze test has to run on every commit.", "Asked why the glaze test is skipped."
@@ -96,6 +97,24 @@ def test_a_session_goes_only_to_the_agent_that_had_it(hook, wellkept_command, fo
     done = wellkept_command("distill", "--all-projects", "--json", PATH="")
     (failed,) = json.loads(done.stdout)
     assert (done.returncode, failed["agent"], failed["error"]) == (1, "codex", "codex is not on the PATH.")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Hooks are served only where there are Unix sockets.")
+def test_a_served_hook_distils_with_its_own_environment(mcp_server, hook, environment, folder, finished, tmp_path):
+    mcp_server(PATH="")
+    state, program = HookState(folder.location), tmp_path / "bin" / "claude"
+    state.set_consent("claude-code", True)
+    program.parent.mkdir()
+    program.write_text(f'#!/bin/sh\necho "$SIGN_IN $WELLKEPT_DISTILLING" > {tmp_path}/called\n')
+    program.chmod(0o700)
+    environment.update(PATH=str(program.parent), SIGN_IN="the-hooks")
+    converse(hook)
+    hook("SessionEnd")
+    finished(1)
+    assert state.ran_warm("claude-code") and (tmp_path / "called").read_text() == "the-hooks 1\n"
+    environment["WELLKEPT_DISTILLING"] = "1"
+    hook("UserPromptSubmit", prompt="These are the notes.")
+    assert not folder.holds("These are the notes")
 
 
 def test_setup_offers_the_past_that_it_imports(wellkept_command, endpoint, home, repository):

@@ -9,7 +9,6 @@ from pathlib import Path
 from wellkept.admin.replay import replay
 from wellkept.core.config import Config, EmbedderSettings
 from wellkept.core.errors import BadInput, Unavailable
-from wellkept.core.handover import wait_for_hooks
 from wellkept.core.ids import new_id
 from wellkept.core.kinds import Access
 from wellkept.core.private_files import replacing
@@ -65,7 +64,6 @@ def restore(
     folder = location if isinstance(location, Path) else None
     if folder and folder.is_file():
         raise BadInput(f"The store must be a folder, but {folder} is a file.")
-    wait_for_hooks(folder)
     remove_abandoned(folder)
     with scratch_folder(folder) as scratch:
         try:

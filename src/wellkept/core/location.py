@@ -7,7 +7,7 @@ from wellkept.core.errors import BadInput
 from wellkept.core.private_files import expanded
 
 Location = str | os.PathLike[str] | None
-MARKDOWN, MARKDOWN_STATE = "markdown", ".state.json"  # within a store's folder, and within each folder of files
+MARKDOWN = "markdown"  # within a store's folder
 
 
 def resolve(location: Location) -> Path | str:
@@ -18,7 +18,11 @@ def resolve(location: Location) -> Path | str:
     if location is not None and (not named or "\0" in named):
         raise BadInput("The store must be a folder or a URL.")
     if not named:
-        from platformdirs import user_data_path
-
-        return user_data_path("wellkept", appauthor=False)
+        return default_store()
     return named if "://" in named else expanded(named).absolute()
+
+
+def default_store() -> Path:
+    from platformdirs import user_data_path
+
+    return user_data_path("wellkept", appauthor=False)

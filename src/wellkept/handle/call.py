@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from wellkept.access.authorization import Action, authorize
 from wellkept.core.errors import Unavailable
-from wellkept.core.handover import wait_for_hooks
 from wellkept.core.scope import Caller, Scope
 from wellkept.engine import Engine
 from wellkept.lifecycle import schedule
@@ -25,8 +24,6 @@ class Call(NamedTuple):
 
 def begin(engine: Engine, caller: Caller, action: Action, *, chores: bool = True) -> Call:
     """Authorize a call. Its chores are to store what hooks deferred, which was said before it, and retention."""
-    if not engine.run_options.low_latency:
-        wait_for_hooks(engine.store.backend.folder)
     scope = authorize(engine, caller, action)
     if chores:
         people = None if action is Action.ADMINISTER else [scope.person]

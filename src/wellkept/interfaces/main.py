@@ -7,9 +7,9 @@ def main() -> None:
     arguments = sys.argv[1:]
     # A hook has no time to import Typer, and must not exit 2 on wrong usage as Typer does.
     if arguments[:1] == ["hook"] and "--help" not in arguments:
-        from wellkept.interfaces.hooks import run as hook
+        from wellkept.interfaces.hooks import process
 
-        hook.main(arguments[1:])
+        process.main(arguments[1:])
     if arguments[:1] == ["mcp"]:
         from wellkept.interfaces.setup.variables import drop_unexpanded
 

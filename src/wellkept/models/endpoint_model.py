@@ -13,6 +13,7 @@ from wellkept.models.vectors import Floats
 BATCH = 64
 TIMEOUT = 60.0
 HURRIED_SECONDS = 0.3  # for all of a hook's requests together
+BETWEEN_HOOKS = 1.0  # seconds without a request, after which the next is another hook's
 LONG_WAIT = 120.0  # seconds of `Retry-After` that a patient call sits out
 LONGEST_TEXT = 6000  # characters; within the context of common embedding models
 _MAY_BLAME_THE_INPUT = (400, 413, 422, 500)  # llama.cpp answers 500 to a text over its batch size
@@ -25,7 +26,7 @@ class EndpointModel:
         self._model = settings.model
         self._endpoint = Endpoint(f"{settings.url.rstrip('/')}/embeddings", settings.api_key_env)
         self._hurried = hurried
-        self._seconds_spent = 0.0
+        self._seconds_spent = self._last_ended = 0.0
 
     def __call__(self, texts: Sequence[str], *, patient: bool = False) -> Floats:
         inputs = [text[:LONGEST_TEXT] or " " for text in texts]
@@ -58,6 +59,8 @@ class EndpointModel:
                 text = text[: len(text) * 2 // 3]
 
     def _ask(self, texts: Sequence[str], wait: float) -> list[Vector]:
+        if time.monotonic() - self._last_ended > BETWEEN_HOOKS:
+            self._seconds_spent = 0.0
         timeout = HURRIED_SECONDS - self._seconds_spent if self._hurried else TIMEOUT
         if timeout <= 0:
             raise Unavailable("The endpoint took too long.")
@@ -65,6 +68,7 @@ class EndpointModel:
         try:
             reply = self._endpoint.post({"model": self._model, "input": texts}, timeout=timeout, longest_wait=wait)
         finally:
-            self._seconds_spent += time.monotonic() - started
+            self._last_ended = time.monotonic()
+            self._seconds_spent += self._last_ended - started
         items = sorted(reply["data"], key=lambda item: item.get("index") or 0)  # Gemini leaves out an index of 0
         return [item["embedding"] for item, _ in zip(items, texts, strict=True)]

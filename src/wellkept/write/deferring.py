@@ -38,10 +38,12 @@ def write_or_defer(engine: Engine, caller: Caller, scope: Scope, requests: Seque
         with suppress(Busy):
             return [written.observed for written in write(engine, scope, requests)]
     own: list[Deferred | None] = []
-    for item in scrub_requests(engine, scope, requests, DEFAULTS, now):
+    for request, item in zip(requests, scrub_requests(engine, scope, requests, DEFAULTS, now), strict=True):
         first = item.pieces[0].record
         assert isinstance(first, Message)
         fields = {name: getattr(first, name) for name in ("role", "speaker", "ref", "session", "metadata")}
+        if position := request.fields.get("position"):
+            fields["position"] = engine.fields.identifier(position, "position")
         deferred = Deferred.of(new_id("d"), caller, fields | {"text": item.text, "at": first.at.isoformat()})
         if item.is_new:  # or else all of it was private
             queue.add(scope.tenant, deferred)
@@ -93,7 +95,7 @@ def _decoded(engine: Engine, tenant: str, waiting: Sequence[Deferred]) -> Iterat
         try:
             body = json.loads(deferred.body)
             caller = _caller(engine, tenant, body)
-            request = IncomingMessage(body["message"] | {"position": deferred.id}, split=True)
+            request = IncomingMessage({"position": deferred.id} | body["message"], split=True)
         except (ValueError, LookupError, TypeError) as error:
             _give_up(engine, tenant, deferred, str(error) if isinstance(error, BadInput) else "It is damaged.")
         else:

@@ -238,7 +238,8 @@ def _keyed(
     if message.ref is None and position is None:
         return Piece(message)
     where = f"{message.ref or ''}#{position or 0}"
-    when = str(to_micros(said_at)) if said_at else ""
+    # A position that is a string is an event's id, which is enough. The event gains a time if it is deferred.
+    when = str(to_micros(said_at)) if said_at and not isinstance(position, str) else ""
     project, session = message.project_id or "", message.session or ""
     identity, former = (project, session, where, when, message.text), None
     if request.may_recur:

@@ -7,11 +7,12 @@ from contextlib import suppress
 
 from wellkept.core.errors import TooLarge
 from wellkept.core.ids import keyed_digest
-from wellkept.core.location import MARKDOWN, MARKDOWN_STATE
+from wellkept.core.location import MARKDOWN
 from wellkept.core.private_files import private_folder, replacing
 from wellkept.core.scope import Space
 from wellkept.engine import Engine
 
+STATE = ".state.json"  # within each folder of files
 USER_FILE, MEMORY_FILE = "USER.md", "MEMORY.md"
 SKILLS = "skills"
 FILE_BYTES = 1024 * 1024
@@ -36,7 +37,7 @@ class MarkdownFolder:
 
     def load(self) -> None:
         try:
-            state = dict(json.loads((self.path / MARKDOWN_STATE).read_bytes()))
+            state = dict(json.loads((self.path / STATE).read_bytes()))
         except (FileNotFoundError, ValueError, TypeError):
             state = {}
         self.has_changed = False  # whether a file was written or removed since
@@ -48,7 +49,7 @@ class MarkdownFolder:
 
     def save(self) -> None:
         state = {name: getattr(self, name) for name in ("stamp", "written", "shown", "revisions", "left")}
-        self._replace(MARKDOWN_STATE, json.dumps(state))
+        self._replace(STATE, json.dumps(state))
 
     def digest(self, *texts: str) -> str:
         """Editors change spacing, and that is no edit."""

@@ -128,7 +128,7 @@ def _prepare(run: Run) -> None:
 @command(app, GROUP)
 def hook(run: Run, agent: Agent) -> None:
     """Handle one event of an agent, as JSON on standard input. `setup` makes the agent call this."""
-    from wellkept.interfaces.hooks.run import main
+    from wellkept.interfaces.hooks.process import main
 
     main(sys.argv[2:])
 
@@ -140,7 +140,10 @@ def mcp(
         str | None, typer.Option(envvar="CLAUDE_PROJECT_DIR", help="The folder whose project is served.")
     ] = None,
 ) -> None:
-    """Serve the MCP tools on standard input and output."""
+    """Serve the MCP tools on standard input and output. While it runs, it also does the work of this store's hooks."""
+    from wellkept.interfaces.hooks.warm import serving_hooks
+    from wellkept.interfaces.setup import variables
+
     with needing_extra("mcp"):
         from wellkept.interfaces.mcp.server import build_server
 
@@ -150,7 +153,9 @@ def mcp(
 
     mem = run.mem
     server = build_server(lambda ctx: mem, budgets=run.settings.context, after_write=lambda _: _update_files(run))
-    server.run()
+    store = resolve(run.store)
+    with serving_hooks(store, variables.shared_with_hooks(store, run.settings)):
+        server.run()
 
 
 @command(app, GROUP)

@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 
 from wellkept.core.errors import Unavailable
-from wellkept.interfaces.hooks.state import INSIDE_DISTILLING
+from wellkept.interfaces.hooks.process import INSIDE_DISTILLING
 
 # They tie a client to the session, the project or the editor that this process was started from.
 _OF_THE_SESSION = ("WELLKEPT_", "CLAUDECODE", "CLAUDE_PROJECT_DIR", "CLAUDE_CODE_SSE_PORT", "GEMINI_CLI_IDE_", "PWD")

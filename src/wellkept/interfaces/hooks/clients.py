@@ -1,7 +1,6 @@
 """Each client's events and answers, translated. Nothing here has been scrubbed yet."""
 
 import json
-import os
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
@@ -75,6 +74,7 @@ class Event(NamedTuple):
     subagent: str = ""  # its id, if the event is a subagent's
     first_folder: str | None = None  # where the session began, if the client says so
     action: Action = NO_ACTION
+    id: str = ""  # by which its message is stored once, even if the work is done again
 
     @property
     def listener(self) -> str | None:
@@ -82,7 +82,7 @@ class Event(NamedTuple):
         return f"{self.session}/{self.subagent}" if self.session and self.subagent else self.session
 
 
-def read_event(agent: str, payload: Mapping[str, Any]) -> Event | None:
+def read_event(agent: str, payload: Mapping[str, Any], environment: Mapping[str, str] = {}) -> Event | None:
     """`None` for what is not to be acted on."""
     name = _string(payload, "hook_event_name")
     moment = CLIENTS[agent].moments.get(name)
@@ -99,7 +99,7 @@ def read_event(agent: str, payload: Mapping[str, Any]) -> Event | None:
         folder=root or _string(payload, "cwd") or None,
         text=_string(payload, *_TEXT_FIELDS.get(moment, ())),
         subagent=str(payload.get("agent_id") or ""),
-        first_folder=os.environ.get(CLIENTS[agent].folder_variable) or None,
+        first_folder=environment.get(CLIENTS[agent].folder_variable) or None,
     )
     if moment in (TOOL, COMMAND):
         return _with_tool(agent, event, payload)

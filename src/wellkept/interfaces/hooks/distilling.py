@@ -1,10 +1,6 @@
-"""Distilling by itself: starting a run that the agent does not wait for, and telling the next session of it."""
+"""Distilling by itself: whether a run is due, on what, and telling the next session of it."""
 
-import os
-import sys
-from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 
 from wellkept.core.config import Config
 from wellkept.core.kinds import Sensitivity, Status
@@ -23,28 +19,11 @@ def is_on(agent: str, state: HookState, config: Config) -> bool:
     return bool(config.llm.url) if consent is None else consent
 
 
-def start(agent: str, state: HookState, options: Mapping[str, str], folder: Path) -> None:
-    """Start a run on what was said since the user agreed. It outlives the agent, and ends by itself."""
-    import subprocess
-
+def arguments(agent: str, state: HookState) -> list[str]:
+    """For a run on what was said since the user agreed."""
     agreed, now = state.consented_at(agent), datetime.now(UTC)
     since = now - RECENT if agreed is None else datetime.fromtimestamp(agreed, UTC)
-    # A store's URL may hold a password, which other users could read on a command line.
-    variables = {f"WELLKEPT_{name.upper()}": value for name, value in options.items() if name != "session"}
-    for name in ("WELLKEPT_STORE", "WELLKEPT_CONFIG"):
-        if (value := variables.get(name)) and "://" not in value:
-            variables[name] = os.path.abspath(os.path.expanduser(value))  # noqa: PTH100, PTH111 (neither raises)
-    command = [sys.executable, "-P", "-m", "wellkept", "distill-for-hook", agent, since.isoformat(), now.isoformat()]
-    subprocess.Popen(
-        command + (["--project="] if options.get("project") == "" else []),
-        cwd=folder,
-        env=os.environ | variables,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
-        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0) | getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-    )
+    return [agent, since.isoformat(), now.isoformat()]
 
 
 def news(mem: Handle, state: HookState) -> str:

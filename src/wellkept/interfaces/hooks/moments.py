@@ -13,7 +13,7 @@ from wellkept.core.location import MARKDOWN
 from wellkept.core.records import AGENT
 from wellkept.core.results import Outcome
 from wellkept.handle import Handle
-from wellkept.interfaces.hooks import clients
+from wellkept.interfaces.hooks import clients, distilling
 from wellkept.interfaces.hooks.clients import Event
 from wellkept.interfaces.hooks.state import AGAIN, RAN, HookState, command_mark
 from wellkept.secrets.printed import revealing
@@ -52,6 +52,7 @@ class Turn:
         self.context = ""
         self.notices: list[str] = []
         self.is_kept = False  # its message is stored, waits to be, or is not wanted
+        self._seen: dict[str | None, list[str]] = {}  # by listener
 
     def take(self) -> None:
         {
@@ -66,6 +67,14 @@ class Turn:
             clients.END: self._end,
         }[self._event.moment]()
 
+    def commit(self) -> None:
+        """Note what the agent has been given. Until it really has, another attempt must give it again."""
+        for listener, ids in self._seen.items():
+            self._state.set_seen(listener, ids)
+
+    def _note_seen(self, listener: str | None, ids: list[str]) -> None:
+        self._seen[listener] = ids
+
     def _start(self) -> None:
         self._attempt(self._sync)
         self._say_how_to_map()
@@ -74,12 +83,10 @@ class Turn:
             from wellkept.prompt.expiry_warning import warning
 
             self.notices.insert(0, warning(ending))
-        self._state.set_seen(self._event.session, seen)
+        self._note_seen(self._event.session, seen)
         self._attempt(self._say_what_was_learned)
 
     def _say_what_was_learned(self) -> None:
-        from wellkept.interfaces.hooks import distilling
-
         if distilling.is_on(self._agent, self._state, self._config) and (
             line := distilling.news(self._mem, self._state)
         ):
@@ -102,13 +109,11 @@ class Turn:
             self._inject(prompt or None, [], history=False)
             return
         self.notices += _told(said)
-        if any(outcome.change not in (None, Change.REINFORCED) for outcome in said):
-            self._attempt(self._state.note_learning)
         if AGAIN in seen:
             seen = self._inject(None, [])
         stated = [outcome.memory.id for outcome in said if outcome.memory and outcome.decision is not Decision.CONFIRM]
         added = self._inject(prompt, [*seen, *stated]) if prompt else []
-        self._state.set_seen(self._event.session, [*seen, *stated, *(added if self._client.keeps_context else ())])
+        self._note_seen(self._event.session, [*seen, *stated, *(added if self._client.keeps_context else ())])
 
     def _tool(self) -> None:
         event = self._event
@@ -147,23 +152,23 @@ class Turn:
         listener, kinds = self._event.listener, programs(self._event.action.command)
         seen = self._state.seen(listener)
         added = self._inject("; ".join(kinds), seen, history=False)
-        self._state.set_seen(listener, [*seen, *map(command_mark, kinds), *added])
+        self._note_seen(listener, [*seen, *map(command_mark, kinds), *added])
 
     def _subagent(self) -> None:
         given = self._inject(None, [], history=False)
         if self._event.subagent:
-            self._state.set_seen(self._event.listener, given)
+            self._note_seen(self._event.listener, given)
 
     def _reply(self) -> None:
         self._keep(self._shortened(self._event.text, MESSAGE_BYTES), "assistant")
         self._sync()
 
     def _compacted(self) -> None:
-        self._state.set_seen(self._event.session, [AGAIN])
+        self._note_seen(self._event.session, [AGAIN])
 
     def _maybe_compacted(self) -> None:
         """Nothing is sure to be in the session still, but the session-start context is too much for every turn."""
-        self._state.set_seen(self._event.session, [AGAIN] if AGAIN in self._state.seen(self._event.session) else [])
+        self._note_seen(self._event.session, [AGAIN] if AGAIN in self._state.seen(self._event.session) else [])
 
     def _end(self) -> None:
         if self._event.session:
@@ -185,8 +190,9 @@ class Turn:
         outcomes: list[Outcome] = []
         try:
             if text and not self._state.paused:
+                message = {"text": text, "role": role, "speaker": speaker, "position": self._event.id}
                 metadata = {AGENT: self._agent, **(call or {})}
-                outcomes = self._mem.observe(text, role=role, speaker=speaker, metadata=metadata, split=True).outcomes
+                outcomes = self._mem.observe_many([message | {"metadata": metadata}], split=True)[0].outcomes
         except Postponed as delay:
             self._log(delay)
             self.notices += ["the store is busy, so this message will be stored later"] if role == "user" else []

@@ -1,178 +1,126 @@
-"""The hook as a process. Whatever happens it exits 0, soon: any other status would trouble or block the agent."""
+"""One hook's work from its request to its reply, the same in its own process and in a server's."""
 
-import gc
+from __future__ import annotations
+
 import json
 import os
 import sys
-import threading
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any
 
+from wellkept.core.config import Config, load_config
 from wellkept.core.errors import BadInput, TooLarge, WellkeptError
-from wellkept.core.handover import LONGEST_LIFE, wait_for_hooks
-from wellkept.interfaces.hooks import background, clients
-from wellkept.interfaces.hooks.state import INSIDE_DISTILLING, HookState
+from wellkept.core.folders import can_be_a_project, checkout_of, is_excluded
+from wellkept.core.location import default_store, resolve
+from wellkept.core.options import RunOptions
+from wellkept.handle import Handle
+from wellkept.interfaces.hooks import clients, distilling
+from wellkept.interfaces.hooks.channel import EVENT_BYTES
+from wellkept.interfaces.hooks.moments import Turn
+from wellkept.interfaces.hooks.state import HookState
+from wellkept.secrets.scrubber import scrub
+from wellkept.text.terminal import printable
 
 if TYPE_CHECKING:
-    from wellkept.core.config import Config
-    from wellkept.interfaces.hooks.moments import Turn
+    from wellkept.interfaces.hooks.channel import Reply, Request
 
-OPTIONS = ("store", "tenant", "user", "project", "session", "config")
 LOCK_TIMEOUT = 0.7  # seconds, for another writer; with the model's loading it must stay under two
-LONGEST_RUN = 8.0  # seconds; `setup` gives the client ten
-WAITING_SHARE = 0.6  # of its time, the most that a hook spends waiting for earlier ones
-EVENT_BYTES = 64 * 1024 * 1024
 NOT_KEPT = "this message may not have been kept; `wellkept doctor` says why"
 
+OpenStore = Callable[[Path | str, Config, RunOptions], Handle]  # whoever gives it closes the store
 
-def main(arguments: Sequence[str]) -> NoReturn:
-    if os.environ.get(INSIDE_DISTILLING):
-        sys.exit(0)
-    gc.disable()  # the process is short, and collecting while importing takes a tenth of it
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its other threads spin on the core that loads the models
-    hook = Hook()
-    try:
-        hook.run(arguments)
-    except BaseException as error:
-        hook.log(error)
-    finally:
-        hook.finish()
+
+def run_options_for(moment: str) -> RunOptions:
+    is_midway = moment in (clients.COMMAND, clients.TOOL)
+    return RunOptions(LOCK_TIMEOUT, low_latency=True, sweeps=not is_midway, embeds=not is_midway)
 
 
 class Hook:
-    def __init__(self) -> None:
-        self._options = {name: value for name in OPTIONS if (value := os.environ.get(f"WELLKEPT_{name.upper()}"))}
+    """It takes its options, folder and variables from the request, never from this process."""
+
+    def __init__(self, request: Request, *, is_warm: bool = False) -> None:
+        self._request, self._options, self._is_warm = request, request["options"], is_warm
         self._where = "hook"
         self._asked: tuple[str, clients.Event] | None = None  # the agent and its event, if it is to be answered
         self._turn: Turn | None = None
-        self._finishing = threading.Lock()
-        self._mark: Path | None = None  # while it works in the background
-        self._start_watchdog(LONGEST_RUN)
+        self._distilling: tuple[str, list[str]] | None = None
 
-    def run(self, arguments: Sequence[str]) -> None:
-        from wellkept.core.location import resolve
+    @property
+    def moment(self) -> str | None:
+        return self._asked[1].moment if self._asked else None
 
-        agent = self._where = self._read_arguments(arguments)
-        event = clients.read_event(agent, _read_payload())
-        store = resolve(self._options.get("store"))
+    def run(self, open_store: OpenStore) -> None:
+        agent = self._where = _agent(self._request["words"])
+        event = clients.read_event(agent, _parsed(self._request["payload"]), self._request["environment"])
+        store = self._store()
         with suppress(OSError):  # a store that is read-only can still be read
-            HookState(store).note_run(agent)
+            HookState(store).note_run(agent, is_warm=self._is_warm)
         if event and event.moment == clients.COMMAND:  # the agent waits for this before each command
             event = event if HookState(store).is_new_command(event.listener, event.action.command) else None
         if event:
             self._where = f"{agent} {event.name}"
             self._asked = agent, event
-            if isinstance(store, Path):
-                self._take_turn(agent, event, store)
-            self._act(agent, event, store)
+            self._act(agent, event._replace(id=self._request["id"]), store, open_store)
 
-    def _start_watchdog(self, seconds: float) -> None:
-        self._watchdog = threading.Timer(seconds, self.give_up)
-        self._watchdog.daemon = True
-        self._watchdog.start()
+    def reply(self) -> Reply:
+        """The answer as far as it has come. The user is told of a prompt that may be lost."""
+        answer = {}
+        if self._asked:
+            (agent, event), turn = self._asked, self._turn
+            context, notices = (turn.context, turn.notices) if turn else ("", [])
+            if event.moment == clients.PROMPT and event.is_typed and not (turn and turn.is_kept):
+                notices = [NOT_KEPT, *notices]
+            answer = clients.answer(agent, event, context, _one_line(notices))
+        return {"answer": json.dumps(answer) if answer else "", "distilling": self._distilling}
 
-    def _take_turn(self, agent: str, event: clients.Event, store: Path) -> None:
-        """Let the agent go on if there is nothing to tell it, then wait for the earlier hooks that did so."""
-        if background.is_silent(agent, event, store):
-            self._watchdog.cancel()  # a thread does not survive a fork
-            self._watchdog.join()
-            self._mark = background.detach(store, WAITING_SHARE * LONGEST_RUN)
-            self._start_watchdog(LONGEST_LIFE if self._mark else LONGEST_RUN)
-        wait_for_hooks(store, WAITING_SHARE * self._watchdog.interval, before=self._mark)
+    def commit(self) -> None:
+        """Call it once the reply has been delivered."""
+        if self._turn:
+            self._turn.commit()
 
-    def _act(self, agent: str, event: clients.Event, store: Path | str) -> None:
-        from wellkept.core.config import load_config
-        from wellkept.core.folders import is_excluded
-        from wellkept.core.options import RunOptions
-        from wellkept.interfaces.hooks.moments import Turn
-        from wellkept.open import connect
-
-        options, here = self._options, Path(event.folder or Path.cwd())
-        config = load_config(store if isinstance(store, Path) else None, options.get("config"))
-        folder = _project_folder(here, event, HookState(store))
-        if any(is_excluded(path, config.hooks.exclude) for path in {here, folder}):
-            self._asked = None
-            return
-        if event.moment == clients.PROMPT:
-            self._log_warnings()
-        if event.moment in (clients.START, clients.COMPACTED, clients.END):
-            self._start_distilling(agent, HookState(store), config, folder)  # first, since a client ends soon
-        is_midway = event.moment in (clients.COMMAND, clients.TOOL)
-        with connect(
-            store,
-            config=options.get("config"),
-            run_options=RunOptions(LOCK_TIMEOUT, low_latency=True, sweeps=not is_midway, embeds=not is_midway),
-        ) as opened:
-            mem = opened.scoped(
-                **{name: options[name] for name in ("tenant", "user") if name in options},
-                project=options.get("project", folder) or None,
-                session=event.session or options.get("session"),
-            )
-            self._turn = Turn(mem, agent, event, None if "project" in options else folder, config, store, self.log)
-            self._turn.take()
-
-    def _start_distilling(self, agent: str, state: HookState, config: "Config", folder: Path) -> None:
-        from wellkept.interfaces.hooks import distilling
-
+    @contextmanager
+    def logging_faults(self) -> Iterator[None]:
         try:
-            if distilling.is_on(agent, state, config) and not state.paused:
-                distilling.start(agent, state, self._options, folder)
-        except OSError as error:
+            yield
+        except BaseException as error:  # none may reach the agent
             self.log(error)
-
-    def finish(self) -> NoReturn:
-        """Give the answer as far as it has come, and exit. The user is told of a prompt that may be lost."""
-        self._finishing.acquire()  # the watchdog may get here at the same moment
-        try:
-            if self._mark:
-                self._mark.unlink()
-            elif self._asked:
-                (agent, event), turn = self._asked, self._turn
-                context, notices = (turn.context, turn.notices) if turn else ("", [])
-                if event.moment == clients.PROMPT and event.is_typed and not (turn and turn.is_kept):
-                    notices = [NOT_KEPT, *notices]
-                _say(clients.answer(agent, event, context, _one_line(notices)))
-        finally:
-            os._exit(0)
-
-    def _read_arguments(self, arguments: Sequence[str]) -> str:
-        words, rest = [], iter(arguments)
-        for argument in rest:
-            name, equals, value = argument.removeprefix("--").partition("=")
-            if argument.startswith("--") and name in OPTIONS:
-                self._options[name] = value if equals else next(rest, "")
-            elif argument != "--json":
-                words.append(clients.ALIASES.get(argument, argument))
-        if len(words) != 1 or words[0] not in clients.CLIENTS:
-            raise BadInput(f"Usage: wellkept hook {'|'.join(clients.CLIENTS)} [--store STORE] [--user USER]")
-        return words[0]
 
     def log(self, error: BaseException) -> None:
         line = f"{self._where}: {_cause(error)}"
         try:
-            from wellkept.core.location import resolve
-
-            HookState(resolve(self._options.get("store"))).log(line)
+            HookState(self._store()).log(line)
         except (OSError, WellkeptError):
             print(f"wellkept: {line}", file=sys.stderr, flush=True)
 
-    def _log_warnings(self) -> None:
-        """Such as that the model is missing. The quicker hooks load no model, and are spared the import."""
-        import logging
+    def _store(self) -> Path | str:
+        return resolve(self._options["store"]) if "store" in self._options else default_store()
 
-        def divert(record: logging.LogRecord) -> bool:
-            self.log(WellkeptError(record.getMessage()))
-            return False
+    def _act(self, agent: str, event: clients.Event, store: Path | str, open_store: OpenStore) -> None:
+        options, here, state = self._options, Path(self._request["cwd"], event.folder or ""), HookState(store)
+        config = load_config(store if isinstance(store, Path) else None, options.get("config"))
+        folder = _project_folder(here, event, state)
+        if any(is_excluded(path, config.hooks.exclude) for path in {here, folder}):
+            self._asked = None
+            return
+        is_boundary = event.moment in (clients.START, clients.COMPACTED, clients.END)
+        if is_boundary and distilling.is_on(agent, state, config) and not state.paused:
+            self._distilling = str(folder), distilling.arguments(agent, state)
+        mem = open_store(store, config, run_options_for(event.moment)).scoped(
+            **{name: options[name] for name in ("tenant", "user") if name in options},
+            project=options.get("project", folder) or None,
+            session=event.session or options.get("session"),
+        )
+        self._turn = Turn(mem, agent, event, None if "project" in options else folder, config, store, self.log)
+        self._turn.take()
 
-        logging.getLogger("wellkept").addFilter(divert)
 
-    def give_up(self) -> None:
-        try:
-            self.log(WellkeptError(f"Gave up after {self._watchdog.interval:g} seconds."))
-        finally:
-            self.finish()
+def _agent(words: Sequence[str]) -> str:
+    agent = clients.ALIASES.get(words[0], words[0]) if len(words) == 1 else ""
+    if agent not in clients.CLIENTS:
+        raise BadInput(f"Usage: wellkept hook {'|'.join(clients.CLIENTS)} [--store STORE] [--user USER]")
+    return agent
 
 
 def _project_folder(here: Path, event: clients.Event, state: HookState) -> Path:
@@ -180,8 +128,6 @@ def _project_folder(here: Path, event: clients.Event, state: HookState) -> Path:
 
     A `cd` below the session's own folder does not change it, unless it leads from no repository into one.
     """
-    from wellkept.core.folders import can_be_a_project, checkout_of
-
     real = Path(os.path.realpath(here))
     checkout = checkout_of(real)
     if event.first_folder:
@@ -197,8 +143,7 @@ def _project_folder(here: Path, event: clients.Event, state: HookState) -> Path:
     return here
 
 
-def _read_payload() -> dict[str, Any]:
-    data = sys.stdin.buffer.read(EVENT_BYTES + 1)
+def _parsed(data: bytes) -> dict[str, Any]:
     if len(data) > EVENT_BYTES:
         raise TooLarge(f"The event is over the limit of {EVENT_BYTES // 2**20} MiB.")
     try:
@@ -213,8 +158,6 @@ def _read_payload() -> dict[str, Any]:
 def _cause(error: BaseException) -> str:
     """A foreign error's message may quote what was said, so only its kind and place are given."""
     if isinstance(error, WellkeptError):
-        from wellkept.secrets.scrubber import scrub
-
         return scrub(str(error))
     import traceback
 
@@ -226,12 +169,5 @@ def _cause(error: BaseException) -> str:
 def _one_line(notices: Sequence[str]) -> str:
     if not notices:
         return ""
-    from wellkept.text.terminal import printable
-
     more = f"; and {len(notices) - 3} more" if notices[3:] else ""
     return " ".join(printable(f"wellkept: {'; '.join(notices[:3])}{more}").split())
-
-
-def _say(answer: dict[str, Any]) -> None:
-    if answer:
-        print(json.dumps(answer), flush=True)

@@ -5,30 +5,29 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from wellkept.core.handover import wait_for_hooks
+from wellkept.core.ids import digest
 from wellkept.core.private_files import private_folder
 from wellkept.interfaces.hooks.clients import CLIENTS, COMMAND, Event
+from wellkept.shell.commands import programs
 
 LOG_BYTES = 256 * 1024
 SESSION_SECONDS = 30 * 86400
 AGAIN = "again"  # among a session's ids: its context was compacted away
 RAN = "ran-"  # among them too, it starts the mark of a kind of command that the session has run
-INSIDE_DISTILLING = "WELLKEPT_DISTILLING"  # is set for an agent that wellkept runs, whose hooks must do nothing
 
 
 def command_mark(kind: str) -> str:
-    return RAN + _digest(kind)[:12]
+    return RAN + digest(kind)[:12]
 
 
 class HookState:
     def __init__(self, store: Path | str) -> None:
-        self._store = store
         if isinstance(store, Path):
             self.folder = store / "hooks"
         else:
             from platformdirs import user_state_path
 
-            self.folder = user_state_path("wellkept", appauthor=False) / _digest(store)
+            self.folder = user_state_path("wellkept", appauthor=False) / digest(store)
         self.log_file = self.folder / "hooks.log"
 
     @property
@@ -36,25 +35,24 @@ class HookState:
         return (self.folder / "paused").exists()
 
     def pause(self) -> None:
-        wait_for_hooks(self._store)  # what happened before now is still to be kept
         _write(self.folder / "paused", "")
 
     def resume(self) -> None:
-        wait_for_hooks(self._store)  # or still to be left out
         (self.folder / "paused").unlink(missing_ok=True)
 
-    def note_run(self, agent: str) -> None:
-        _write(self.folder / f"{agent}.ran", "\n")
+    def note_run(self, agent: str, *, is_warm: bool) -> None:
+        _write(self.folder / f"{agent}.ran", "warm" if is_warm else "cold")
+
+    def ran_warm(self, agent: str) -> bool:
+        """Whether a server took the agent's last event."""
+        return _read(self.folder / f"{agent}.ran") == "warm"
 
     def last_run(self, agent: str) -> float | None:
         return _written_at(self.folder / f"{agent}.ran")
 
     def consent(self, agent: str) -> bool | None:
         """Whether the user lets the agent's sessions be distilled; `None` if they have not said."""
-        try:
-            return (self.folder / f"{agent}.distill").read_text(encoding="ascii", errors="replace") == "yes"
-        except OSError:
-            return None
+        return {"yes": True, "": None}.get(_read(self.folder / f"{agent}.distill"), False)
 
     def set_consent(self, agent: str, answer: bool | None) -> None:
         if answer is None:
@@ -67,31 +65,16 @@ class HookState:
 
     def last_told(self, project: str) -> str:
         """The id of the last of a project's distillations that the user was told of."""
-        try:
-            return (self.folder / "told" / _digest(project)).read_text(encoding="ascii", errors="replace")
-        except OSError:
-            return ""
+        return _read(self.folder / "told" / digest(project))
 
     def set_last_told(self, project: str, id: str) -> None:
-        _write(self.folder / "told" / _digest(project), id)
-
-    def note_learning(self) -> None:
-        _write(self.folder / "learned", "\n")
-
-    def last_learning(self) -> float:
-        """When a prompt last changed a memory."""
-        return _written_at(self.folder / "learned") or 0
+        _write(self.folder / "told" / digest(project), id)
 
     def seen(self, session: str | None) -> list[str]:
-        try:
-            return self._session(session).read_text(encoding="ascii", errors="replace").split() if session else []
-        except FileNotFoundError:
-            return []
+        return _read(self._session(session)).split() if session else []
 
     def is_new_command(self, session: str | None, command: str) -> bool:
         """Whether it does something that the session has not done yet."""
-        from wellkept.shell.commands import programs
-
         marks = set(map(command_mark, programs(command))) if session and command else set()
         return bool(marks) and not marks <= set(self.seen(session))
 
@@ -106,14 +89,11 @@ class HookState:
 
     def root_of(self, session: str, folder: Path) -> Path | None:
         """The folder, or the one above it, where the session's project begins. Only a digest of its path is kept."""
-        try:
-            kept = self._session(session).with_suffix(".repository").read_text(encoding="ascii", errors="replace")
-        except OSError:
-            return None
-        return next((path for path in (folder, *folder.parents) if _digest(str(path)) == kept), None)
+        kept = _read(self._session(session).with_suffix(".repository"))
+        return next((path for path in (folder, *folder.parents) if digest(str(path)) == kept), None)
 
     def set_root(self, session: str, root: Path) -> None:
-        _write(self._session(session).with_suffix(".repository"), _digest(str(root)))
+        _write(self._session(session).with_suffix(".repository"), digest(str(root)))
 
     def end(self, session: str) -> None:
         """Sessions that never said that they ended go too, once they are old."""
@@ -131,13 +111,14 @@ class HookState:
         _write(self.log_file, f"{time.strftime('%Y-%m-%d %H:%M:%S')} {' '.join(cause.split())}\n", "a")
 
     def _session(self, session: str) -> Path:
-        return self.folder / "sessions" / _digest(session)
+        return self.folder / "sessions" / digest(session)
 
 
-def _digest(text: str) -> str:
-    from wellkept.core.ids import digest  # a hook that lets its agent go on is spared the import
-
-    return digest(text)
+def _read(path: Path) -> str:
+    try:
+        return path.read_text(encoding="ascii", errors="replace")
+    except OSError:
+        return ""
 
 
 def _written_at(path: Path) -> float | None:

@@ -42,6 +42,7 @@ def distilling_check(log: Sequence[Distillation], state: HookState, config: Conf
 def _check(agent: str, state: HookState, config: Config) -> Check:
     (path, servers_file), title, ran = wiring.settings_files(agent), CLIENTS[agent].title, state.last_run(agent)
     when = f"last ran {datetime.fromtimestamp(ran, UTC).astimezone():%Y-%m-%d %H:%M}" if ran else "has not run here"
+    when += ", through the MCP server" if state.ran_warm(agent) else ""
     try:
         text = wiring.read_settings(path)
         hooks, server = _hooks(agent, text), None
@@ -78,18 +79,12 @@ def _mismatch(agent: str, hook: Sequence[str], server: Server, config: Config) -
             is_fixed = variable in server.variables and seen[variable] != os.environ.get(variable, "")
             also = f", and take {variable} out of the server's entry" if is_fixed else ""
             return f"its hooks and its MCP server do not use the same {option}. {mend}{also}."
-    for name in _relevant(of_hook["store"], config):
+    for name in variables.relevant(of_hook["store"], config):
         if (value := os.environ.get(name)) and not seen.get(name):
             return f"its hooks get {name}, but its MCP server does not. {mend}."
         if value and "$" in value and agent == "gemini" and variables.is_withheld(agent, name):
             return f"Gemini CLI expands the $ in {name} on its way to the MCP server. Use a value without one."
     return ""
-
-
-def _relevant(store: str, config: Config) -> list[str]:
-    """PostgreSQL's variables and a server's token do not matter to a folder."""
-    names = (name for name in variables.needed(config) if name not in variables.IDENTITY.values())
-    return [name for name in names if "://" in store or not name.startswith(("PG", "SSL_", "WELLKEPT_TOKEN"))]
 
 
 def _identity(command: Sequence[str], environment: Mapping[str, str]) -> dict[str, str]:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
+from pathlib import Path
 
 from wellkept.core.config import Config
 
@@ -11,8 +12,9 @@ _ACCESS = ("WELLKEPT_STORE", "WELLKEPT_TOKEN", "WELLKEPT_REDIS_URL", "PGPASSWORD
 _OTHERS = (
     *("PGHOST", "PGPORT", "PGUSER", "PGDATABASE", "PGPASSFILE", "PGSERVICE", "PGSERVICEFILE"),
     *("PGSSLMODE", "PGSSLROOTCERT", "PGSSLCERT", "PGSSLKEY", "SSL_CERT_FILE", "XDG_DATA_HOME", "XDG_CACHE_HOME"),
-    *("HF_HOME", "HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE", "HF_HUB_OFFLINE", "HF_ENDPOINT"),
+    *("HF_HOME", "HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE", "HF_HUB_OFFLINE", "HF_ENDPOINT", "XDG_STATE_HOME", "TZ"),
 )
+_FOR_A_URL = ("PG", "SSL_", "WELLKEPT_TOKEN", "XDG_STATE_HOME")
 _GEMINI_STRIPS = re.compile("TOKEN|SECRET|PASSW|KEY|AUTH|CRED|PRIVATE|CERT")
 _REFERENCE = re.compile(r"\$\{(?:env:)?(\w+)(?::-)?\}|\$(\w+)|\{env:(\w+)\}")
 
@@ -20,6 +22,17 @@ _REFERENCE = re.compile(r"\$\{(?:env:)?(\w+)(?::-)?\}|\$(\w+)|\{env:(\w+)\}")
 def needed(config: Config) -> list[str]:
     keys = (config.embedder.api_key_env, config.llm.api_key_env)
     return list(dict.fromkeys(filter(None, (*_ACCESS, *IDENTITY.values(), *keys, *_OTHERS))))
+
+
+def shared_with_hooks(store: Path | str, config: Config) -> list[str]:
+    """Those that a server must have just as a hook has them, if it is to do the hook's work."""
+    return ["HOME", IDENTITY["config"], *relevant(str(store), config)]
+
+
+def relevant(store: str, config: Config) -> list[str]:
+    """PostgreSQL's variables and a server's token do not matter to a folder."""
+    names = (name for name in needed(config) if name not in IDENTITY.values())
+    return [name for name in names if "://" in store or not name.startswith(_FOR_A_URL)]
 
 
 def is_withheld(agent: str, name: str) -> bool:
