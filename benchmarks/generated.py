@@ -14,7 +14,7 @@ import numpy as np
 
 from wellkept.access.authorization import Action
 from wellkept.core.ids import new_id
-from wellkept.core.kinds import Kind, MemoryScope, MemoryType, Role, Source
+from wellkept.core.kinds import Kind, Mark, MemoryScope, MemoryType, Role, Source
 from wellkept.core.records import Message
 from wellkept.models.protocol import Candidate, Stance
 from wellkept.models.vectors import pack
@@ -57,7 +57,8 @@ class Filler:
         def message(number, text):
             who = {"tenant": scope.tenant, "user": scope.user, "project_id": scope.project and scope.project.id}
             when = {"at": now, "created_at": now, "expires_at": now + timedelta(days=90)}
-            return Message(id=new_id("h"), role=Role.USER, text=text, session=sessions[number // 25], **who, **when)
+            how = {"role": Role.USER, "mark": Mark.ORDINARY, "session": sessions[number // 25]}
+            return Message(id=new_id("h"), text=text, **how, **who, **when)
 
         def memory(number, text):
             candidate = Candidate(text, text, Stance.ASSERTED, MemoryType.SEMANTIC, Kind.FACT, 0.9, 0.5)

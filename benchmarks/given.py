@@ -2,26 +2,23 @@
 
 python benchmarks/given.py DATA [--requests FILE] [--rules FOLDER]
 
-The ranker's weights were fitted on DATA, so each conversation is also asked about with weights fitted to the others.
-That needs SciPy.
 FILE has one-off requests, as rows of {text}.
 FOLDER has files of {memories: {key: text}, queries: [{query, wanted, allowed}]}.
 """
 
 import argparse
 import json
-import sys
 import tempfile
 from pathlib import Path
 from statistics import mean, median
-from unittest.mock import patch
 
 from generated import Filler, report, timed
 
 import wellkept
 
-sys.path.append(str(Path(__file__).parents[1] / "training/ranker"))
-from fit import fit_without_each, read_cases, rows
+
+def rows(path):
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line.strip()]
 
 
 def share_given(mem, refs, item):
@@ -31,10 +28,8 @@ def share_given(mem, refs, item):
 
 
 def evidence(store, data, requests):
-    shares, unfitted, quiet, displaced = [], [], [], []
+    shares, quiet, displaced = [], [], []
     paths = sorted(data.glob("conversations/*.jsonl"))
-    read = {path.stem: read_cases(path, store._engine.embedder) for path in paths}
-    without = fit_without_each(read)
     for number, path in enumerate(paths):
         mem, messages, refs = store.scoped(user=path.stem), rows(path), {}
         for message, observed in zip(messages, mem.observe_many(messages), strict=True):
@@ -43,11 +38,8 @@ def evidence(store, data, requests):
         displaced += [memory.status in ("conflicted", "superseded") for memory in mem.list(status=None)]
         questions = rows(data / "questions" / path.name)
         shares += [share_given(mem, refs, item) for item in questions]
-        weights = dict(zip(read[path.stem][0], without[path.stem].tolist(), strict=True))
-        with patch("wellkept.retrieve.history_ranker._weights", return_value={"with_meaning": weights}):
-            unfitted += [share_given(mem, refs, item) for item in questions]
         quiet += ["SAID EARLIER" not in mem.context(text, history=True) for text in requests[number :: len(paths)]]
-    figures = {"evidence_given": shares, "when_left_out": unfitted, "quiet": quiet, "displaced": displaced}
+    figures = {"evidence_given": shares, "quiet": quiet, "displaced": displaced}
     report(questions=len(shares), **{name: round(mean(values), 3) for name, values in figures.items() if values})
 
 

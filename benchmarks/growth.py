@@ -117,13 +117,18 @@ def waiting_vectors(mem, location, size):
     yield "`wellkept search`, a whole process", seconds(search)
 
 
+def messages(mem, location, size):
+    Filler(mem, 1000).fill(mem, size)
+    yield "`sessions(limit=20)`", seconds(lambda: mem.sessions(limit=20))
+
+
 def statements(mem, location, size):
     prompt = " ".join(f"The port is {number}." for number in range(size))[: limits.TEXT_BYTES]
     yield "`observe` of one message", seconds(lambda: mem.observe(prompt), rounds=1)
     assert len(mem.list(status=None)) <= limits.STATEMENTS_A_MESSAGE
 
 
-CASES = {projects: 52, versions: 50, runs: 30, items: 100, waiting_vectors: 2000, statements: 92}
+CASES = {projects: 52, versions: 50, runs: 30, items: 100, waiting_vectors: 2000, messages: 10_000, statements: 92}
 
 
 def measure(case, size, new_store):

@@ -1,9 +1,11 @@
 """wellkept beside mem0, MemPalace, plain BM25 and plain vectors, all with one embedding model.
 
-    python benchmarks/peers.py DATA_FOLDER
+    python benchmarks/peers.py DATA_FOLDER [--sessions FOLDER QUESTIONS]
 
 The folder holds conversations/NAME.jsonl (text, speaker, at, ref, session) and questions/NAME.jsonl (question,
-evidence). Prints a Markdown table and JSON, and draws the chart. Needs uv, on Linux or macOS.
+evidence). Real coding sessions are a file a repository, with rows of {session, at, turns: [{role, text}]}, and their
+questions are rows of {repository, question, answer}.
+Prints a Markdown table and JSON, and draws the chart. Needs uv, on Linux or macOS.
 
 The other systems' recall and large stores are kept in the work folder until their packages, their settings or the data
 change. wellkept's, and all timings, are made anew in each run. A system that cannot be installed is left out, and the
@@ -21,7 +23,7 @@ import sys
 from pathlib import Path
 
 from peer_systems import data, measures, report
-from peer_systems.catalogue import BARE_EMBEDDER, OTHERS, WELLKEPT
+from peer_systems.catalogue import BARE_EMBEDDER, ENVIRONMENTS, OTHERS, WELLKEPT
 from peer_systems.workshop import BENCHMARKS, MODEL, WEIGHTS, Workshop
 
 
@@ -31,9 +33,10 @@ def main():
     if not conversations:
         sys.exit(f"{options.data} holds no conversations/*.jsonl.")
     workshop = Workshop(options.work)
-    failed = workshop.install(options.spacy_model)
-    others = [system for system in OTHERS if system.environment not in failed]
-    left_out = {"not_installed": [system.name for system in OTHERS if system not in others]}
+    failed = workshop.install(options.only or ENVIRONMENTS, options.spacy_model)
+    chosen = [system for system in OTHERS if system.environment in (options.only or ENVIRONMENTS)]
+    others = [system for system in chosen if system.environment not in failed]
+    left_out = {"not_installed": [system.name for system in chosen if system not in others]}
     for note in report.omissions(left_out):
         progress(note)
     results = compare(workshop, others, conversations, options) | left_out
@@ -44,6 +47,8 @@ def main():
 def read_options():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
+    parser.add_argument("--sessions", type=Path, nargs=2, metavar=("FOLDER", "QUESTIONS"), help="real coding sessions")
+    parser.add_argument("--only", nargs="+", metavar="ENVIRONMENT", help="compare with these alone, such as mempalace")
     parser.add_argument("--work", type=Path, default=BENCHMARKS / ".peers", help="for environments and stores")
     parser.add_argument("--chart", type=Path, default=BENCHMARKS.parent / "docs" / "comparison.svg")
     parser.add_argument("--records", type=int, default=10_000, help="in the store that searches are timed on")
@@ -60,6 +65,9 @@ def compare(workshop, others, conversations, options):
         progress(f"preparing {system.name}")
         figures[system.name], store = prepare(workshop, system, conversations, records)
         stores.append((system, store))
+        if options.sessions:
+            found = measures.recall(workshop, system, data.read_sessions(*options.sessions))
+            figures[system.name]["sessions_at_10"] = found["recall_at_10"]
     stores.insert(0, (BARE_EMBEDDER, workshop.folder))  # next to wellkept, whose rate is compared with it
     figures[BARE_EMBEDDER.name] = {"features": BARE_EMBEDDER.features}
 

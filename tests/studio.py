@@ -127,7 +127,7 @@ class Studio:
         engine, scope = self._engine, self._mem._authorize(Action.CREATE)
         records = [engine.fields.record(record, "") for record in self._records.values()]
         texts = list({record.text for record in records})
-        derived = dict(zip(texts, engine.derive(texts, patient=True), strict=True))
+        derived = dict(zip(texts, engine.derive(texts), strict=True))
         memories = [record for record in records if isinstance(record, Memory)]
         with engine.store.writing(scope.tenant, sorted(set(map(space_of, records)))) as tx:
             for project in filter(None, self._projects.values()):

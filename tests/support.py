@@ -43,7 +43,7 @@ def new_repository(path, *, commits=True):
 
 def many_rules(count):
     """One prompt that lists so many different rules. A list that repeats one sentence would read as a paste."""
-    lines = (Path(__file__).parents[1] / "training/relevance/data/code-01.txt").read_text(encoding="utf-8").splitlines()
+    lines = (Path(__file__).parents[1] / "training/ranker/data/code-01.txt").read_text(encoding="utf-8").splitlines()
     return "\n".join(
         ["Our conventions, follow them from now on:", *[line for line in lines if line[:1] == "-"][:count]]
     )

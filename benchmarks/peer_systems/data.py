@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from datetime import datetime
 from itertools import cycle, islice
 
@@ -12,6 +13,26 @@ def read(folder):
         path.stem: ([_with_document(row) for row in _rows(path)], _rows(folder / "questions" / path.name))
         for path in sorted(folder.glob("conversations/*.jsonl"))
     }
+
+
+def read_sessions(folder, questions):
+    """Real coding sessions, as conversations. A question's evidence is any turn that has the words of its answer."""
+    found, asked = {}, _rows(questions)
+    for name in sorted({item["repository"] for item in asked}):
+        messages = [
+            {"text": turn["text"], "role": turn["role"], "at": session["at"], "session": session["session"]}
+            | {"ref": f"{session['session']}:{number}", "document": f"{turn['role']}: {turn['text']}"}
+            for session in _rows(folder / f"{name}.jsonl")
+            for number, turn in enumerate(session["turns"])
+        ]
+        plain = {message["ref"]: _plain(message["text"]) for message in messages}
+        own = [item for item in asked if item["repository"] == name]
+        evidence = [[ref for ref, text in plain.items() if _plain(item["answer"]) in text] for item in own]
+        found[name] = (
+            messages,
+            [item | {"evidence": refs, "any": True} for item, refs in zip(own, evidence, strict=True)],
+        )
+    return found
 
 
 def large_store(conversations, size):
@@ -39,5 +60,9 @@ def _with_document(message):
     return message | {"document": f"{message['speaker']}: {message['text']}"}
 
 
+def _plain(text):
+    return " ".join(re.findall(r"\w+", text.lower()))
+
+
 def _rows(path):
-    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines() if line.strip()]
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line.strip()]

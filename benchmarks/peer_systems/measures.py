@@ -23,11 +23,15 @@ def _recall(workshop, system, conversations, with_dates):
         with workshop.scratch() as store, workshop.running(system, store) as call:
             call("fill", list(map(dated, messages)) if with_dates else messages)
             answers = call("search", [item["question"] for item in questions])
-        found += [(set(item["evidence"]), answer["refs"]) for item, answer in zip(questions, answers, strict=True)]
+        found += [(item, answer["refs"]) for item, answer in zip(questions, answers, strict=True)]
     return {
-        f"recall_at_{depth}": round(mean(len(wanted & set(refs[:depth])) / len(wanted) for wanted, refs in found), 3)
-        for depth in (5, 10)
+        f"recall_at_{depth}": round(mean(_share(item, refs[:depth]) for item, refs in found), 3) for depth in (5, 10)
     } | {"dates_in_text": with_dates}
+
+
+def _share(item, refs):
+    hits = len(set(item["evidence"]).intersection(refs))
+    return min(hits, 1) if item.get("any") else hits / len(set(item["evidence"]))
 
 
 def latency(workshop, stores, queries):

@@ -17,13 +17,17 @@ class Wellkept:
         from unittest.mock import patch
 
         from peer_systems.encoder import from_disk
+        from wellkept.core.kinds import Mark
         from wellkept.models.encoder.judge import EncoderJudge
         from wellkept.models.onnx_model import OnnxModel
+        from wellkept.models.protocol import Reading
 
         real = OnnxModel.__call__
         with (
             patch.object(OnnxModel, "__call__", lambda model, texts: from_disk(texts, partial(real, model))),
-            patch.object(EncoderJudge, "read", lambda judge, utterances: [[] for _ in utterances]),
+            patch.object(
+                EncoderJudge, "read", lambda judge, utterances: [Reading([], Mark.ORDINARY)] * len(utterances)
+            ),
         ):
             self.add(messages)
 

@@ -39,14 +39,14 @@ class Workshop:
             "PEERS_VECTORS": str(self.folder / "vectors.db"),
         }
 
-    def install(self, spacy_model=None):
+    def install(self, names, spacy_model=None):
         """Returns the names of the environments that could not be made. uv has printed why."""
         self._make("wellkept", "--reinstall-package", "wellkept", BENCHMARKS.parent)
         failed = set()
-        for name, requirements in ENVIRONMENTS.items():
+        for name in names:
             try:
                 if name != "wellkept":
-                    self._make(name, *requirements)
+                    self._make(name, *ENVIRONMENTS[name])
                 if name == "mem0-hybrid":
                     self._add_spacy_model(name, spacy_model)
             except subprocess.CalledProcessError:

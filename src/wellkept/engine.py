@@ -12,17 +12,20 @@ from wellkept.core.errors import BadInput, Unavailable
 from wellkept.core.forking import after_fork, notice_fork
 from wellkept.core.ids import keyed_digest
 from wellkept.core.options import LanguageModel, RunOptions
+from wellkept.core.records import Memory, Message
 from wellkept.core.results import Check
 from wellkept.core.scope import Scope, Space
 from wellkept.core.time import Clock, read_moment, system_clock
 from wellkept.index.cache import IndexCache
+from wellkept.index.derive import derive
 from wellkept.models.embedder import Embedder
 from wellkept.models.protocol import Judge
 from wellkept.secrets.fields import Fields
 from wellkept.storage.store import Store
 from wellkept.storage.tables.erasures import Job
 from wellkept.storage.tables.records import Derived
-from wellkept.text.terms import clear_stem_cache, packed_terms, traits
+from wellkept.text.passages import cut_passages
+from wellkept.text.terms import clear_stem_cache
 
 if TYPE_CHECKING:
     from wellkept.models.llm.advisor import Advisor
@@ -97,13 +100,16 @@ class Engine:
         """The key for a person's digests. It travels with their export, which the store's own secret must not."""
         return keyed_digest(self.store.secret, person)
 
-    def derive(self, texts: Sequence[str], *, embed: bool = True, patient: bool = False) -> list[Derived]:
-        """Compute what the index needs of each text. Call it before taking the write lock."""
-        vectors = self.embedder.vectors(texts, patient=patient) if embed else [None] * len(texts)
-        return [
-            Derived(packed_terms(text), traits(text), None if vector is None else self.embedder.code, vector)
-            for text, vector in zip(texts, vectors, strict=True)
-        ]
+    def derive(self, texts: Sequence[str], *, embed: bool = True) -> list[Derived]:
+        """Compute what the index needs of each memory's text. Call it before taking the write lock."""
+        return derive([[text] for text in texts], self.embedder if embed else None)
+
+    def derive_for(
+        self, records: Sequence[Memory | Message], *, embed: bool = True, patient: bool = False
+    ) -> list[Derived]:
+        """As `derive`, with each message cut into its passages."""
+        cut = [cut_passages(record.text) if isinstance(record, Message) else [record.text] for record in records]
+        return derive(cut, self.embedder if embed else None, patient=patient)
 
     def clear_caches(self, tenant: str, spaces: Collection[Space]) -> None:
         """Drop what this process remembers of erased text."""

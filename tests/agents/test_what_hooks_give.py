@@ -42,6 +42,12 @@ def test_the_next_session_gets_a_recap_a_quotation_and_a_fix_unless_history_is_o
     assert [given(hook("SessionStart", session_id="s4")), *session("s4")] == [""] * 4
 
 
+def test_a_failure_that_a_pipe_hides_brings_its_fix(yesterday, hook):
+    printed = {"stdout": f"{ERROR.format(57)}\n1 failed in 0.2s"}
+    told = given(hook("PostToolUse", session_id="s2", **bash("pytest 2>&1 | tail"), tool_response=printed))
+    assert "docker compose up -d db" in told
+
+
 @pytest.mark.parametrize(("agent", "event"), [("claude-code", "PreToolUse"), ("gemini", "AfterTool")])
 def test_a_command_brings_its_rules_once(hook, folder, repository, agent, event):
     with folder.open(project=repository) as mem:

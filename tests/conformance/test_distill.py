@@ -349,3 +349,9 @@ def test_an_export_carries_what_was_distilled(store, mem, said, answered, model,
 def test_without_a_model_it_says_what_to_set(store):
     with pytest.raises(ValueError, match="llm"):
         store.open().distill()
+
+
+def test_an_overview_has_the_summaries_of_the_sessions_that_it_quotes(mem, said, answered):
+    answered(summary=SUMMARY)
+    block = mem.scoped(session="two").context("Summarize all our work on the flaky login test.", history=True)
+    assert f'summary: "{SUMMARY}"' in block and CAUSE in block

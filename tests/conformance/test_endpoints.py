@@ -67,11 +67,11 @@ def expected():
 @pytest.mark.parametrize("status", [400, 413, 500])
 def test_a_text_that_is_too_long_is_shortened_and_blocks_no_other(folder, configured, status):
     def limited(request):
-        return status if any(len(text.split()) > 512 for text in request["input"]) else by_letters(request)
+        return status if any(len(text) > 512 for text in request["input"]) else by_letters(request)
 
     with Endpoint(limited) as endpoint:
         mem = folder.open(config=settings(configured, endpoint))
-        mem.observe_many({"text": text, "role": "tool"} for text in ("a bad cab", "a b " * 1500 + "kiln", "a fig"))
+        mem.observe_many({"text": text, "role": "tool"} for text in ("a bad cab", "ab" * 3000 + " kiln", "a fig"))
         assert next(check.detail for check in mem.doctor() if check.place == "vectors") == "every record has one"
         assert ["a fig"] in [request["input"] for request in endpoint.requests]
         assert mem.search("kiln")

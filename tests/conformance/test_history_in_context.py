@@ -30,7 +30,7 @@ def test_a_question_about_the_past_gets_dated_and_attributed_quotations_inside_t
     assert ANSWER not in now.context(QUESTION)
 
 
-@pytest.mark.parametrize("prompt", ["add a bloom filter to the cache", "thanks!", "Write a haiku about a filter."])
+@pytest.mark.parametrize("prompt", ["continue please", "add a dark mode", "thanks!", "Write a haiku about a filter."])
 def test_other_requests_get_none(then, now, prompt):
     talk(then, ASKED, ANSWER)
     assert "SAID EARLIER" not in now.context(prompt, history=True)

@@ -107,6 +107,34 @@ def test_a_repeated_error_brings_what_lay_between_the_failure_and_the_next_succe
     assert app.scoped(project="other").fixes("pytest", REFUSED) == ""
 
 
+@pytest.mark.parametrize(
+    ("failed", "later", "output", "is_fixed"),
+    [
+        ("pytest", "pytest 2>&1 | tail", REFUSED, False),
+        ("pytest", "pytest 2>&1 | tail -1", "1 failed in 0.4s", False),
+        ("pytest", "pytest | grep refused", REFUSED.splitlines()[0], False),
+        ("pytest", "pytest || true", REFUSED, False),
+        ("pytest", "pytest 2>&1 | tail", "12 passed, 0 errors in 0.4s", True),
+        ("pytest tests/test_db.py", "pytest tests/test_ui.py", "", False),
+        ("pytest tests/test_db.py", "pytest tests/test_db.py::test_one", "", False),
+        ("pytest tests/test_db.py", "pytest -k colour", "", False),
+        ("pytest", "pytest tests/test_ui.py", "", False),
+        ("pytest", "pytest app/db.py", "", True),
+        ("pytest tests/test_db.py::test_one", ".venv/bin/python -m pytest -x ./tests/ > out.log", "", True),
+        ("go test ./store", "go test ./...", "", True),
+        ("cargo test store", "cargo test parser", "", False),
+    ],
+)
+def test_only_a_true_success_of_what_failed_is_a_fix(local, failed, later, output, is_fixed):
+    before = local.scoped(session="before")
+    before.observe("please get the tests to pass")
+    ran(before, failed, REFUSED)
+    edited(before, "conftest.py")
+    before.observe(f"{later}\n{output}", role="tool", metadata={"command": later})
+    assert ("SEEN BEFORE" in local.fixes(failed, REFUSED)) == is_fixed
+    assert ("Still failing" in local.recap()) != is_fixed
+
+
 def test_a_failure_that_never_passed_brings_only_the_memories_about_it(app):
     ran(app, "make", "ENOSPC: no space left on device")
     ran(app, "git pull")

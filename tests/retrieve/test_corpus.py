@@ -26,9 +26,9 @@ def test_order_and_counts_do_not_depend_on_how_rows_arrive(messages, random):
     usable = corpus.mask_of_all()
     for row in rows:
         order = [other.id for other in sorted(rows, key=lambda item: item.at) if other.session == row.session]
-        before, after = corpus.around(corpus.row_indexes[row.id], len(rows), usable)
+        before, after = corpus.around(row.id, len(rows), usable)
         assert [*before, row.id, *after] == order
-    row_indexes, counts = corpus.postings_for([term_code("x")], usable)
+    row_indexes, _, counts = corpus.holders([term_code("x")], usable)
     expected = {row.id: words.count("x") for row, (_, _, words) in zip(rows, messages, strict=True) if "x" in words}
     assert {corpus.ids[row_index]: count for row_index, count in zip(row_indexes, counts, strict=True)} == expected
 

@@ -12,6 +12,8 @@ from wellkept.shell.failures import error_key
         ("Error: open C:\\Users\\ana\\x.lock: denied", "Error: open /home/ben/x.lock: denied"),
         ("Exit code 1\nKeyError: 'URL'\n3 failed in 1.2s", "\x1b[31mKeyError: 'URL'\x1b[0m\n1 failed in 14.9s"),
         ("request req_8Hs72KqP timed out after 3012ms", "request req_Zx91LmQ4 timed out after 3140ms"),
+        ("Error: worker 412 exited unexpectedly", "Error: worker 98113 exited unexpectedly"),
+        ("[207] FATAL: lock is held by pid 503", "[31] FATAL: lock is held by pid 7788"),
         ("collected 3 items\nSegmentation fault", "collected 9 items\nstarting\nSegmentation fault"),
     ],
 )
@@ -25,6 +27,7 @@ def test_paths_ids_and_times_do_not_tell_errors_apart(one, other):
         ("No module named 'yaml'\nImportError", "No module named 'requests'\nImportError"),
         ("ModuleNotFoundError: No module named 'yaml'", "ModuleNotFoundError: No module named 'toml'"),
         ("error: server returned 404", "error: server returned 503"),
+        ("fetch failed: 403 Forbidden", "fetch failed: 401 Forbidden"),
         ("error[E0308]: mismatched types", "error[E0502]: mismatched types"),
         ("KeyError: 'a_b'\nExit code 1", "TypeError: not callable\nExit code 1"),
     ],

@@ -8,8 +8,8 @@ from huggingface_hub import hf_hub_download
 
 from wellkept.core.config import DEFAULT_MODEL, EmbedderSettings
 from wellkept.models.embedder import Embedder
-from wellkept.retrieve.associations import TABLE
 from wellkept.retrieve.query_words import is_light
+from wellkept.retrieve.related_words import ASSOCIATIONS
 from wellkept.text.terms import is_stop_word, stem, term_code
 
 ASSOCIATES = 64
@@ -38,7 +38,7 @@ def main():
         nearest = np.argpartition(cosines, -ASSOCIATES)[-ASSOCIATES:]
         nearest = nearest[np.argsort(cosines[nearest])]
         table[row] = code, nearest, np.rint(100 * cosines[nearest])
-    np.save(TABLE, table)
+    np.save(ASSOCIATIONS, table)
 
 
 if __name__ == "__main__":

@@ -25,7 +25,7 @@ from wellkept.storage.store import Transaction
 from wellkept.storage.tables.clocks import ClockState
 from wellkept.storage.tables.erasures import Job
 from wellkept.storage.tables.events import link
-from wellkept.text.terms import packed_terms, traits
+from wellkept.text.terms import Trait, packed_terms, traits
 
 TABLES: tuple[TableName, ...] = ("memories", "messages")
 
@@ -103,8 +103,9 @@ def _chain_end(tx: Transaction, person: str) -> tuple[int, str] | None:
 
 def _wrongly_indexed(tx: Transaction, name: TableName) -> Iterator[str]:
     for space in tx.spaces():
-        for id, text, *stored in record_table(tx, name).stored_terms(space):
-            if stored != [packed_terms(text), traits(text)]:
+        for id, text, terms, stored_traits in record_table(tx, name).stored_terms(space):
+            # Cutting a text into passages may reorder its terms.
+            if sorted(terms) != sorted(packed_terms(text)) or stored_traits & sum(Trait) != traits(text):
                 yield id
 
 
@@ -118,7 +119,7 @@ def rebuild(engine: Engine, scope: Scope, progress: Progress | None = None) -> i
         while batch := list(islice(remaining, BATCH)):
             with engine.store.writing(scope.tenant, spaces) as tx:
                 records = list(record_table(tx, name).get(spaces, batch).values())
-                derived = engine.derive([record.text for record in records], embed=False)
+                derived = engine.derive_for(records, embed=False)
                 record_table(tx, name).set_derived(zip(records, derived, strict=True), new_terms=True)
     mark_backlog(engine, scope.tenant, spaces)
     for project in scope.projects:
@@ -158,7 +159,7 @@ def rescrub(engine: Engine, scope: Scope) -> Receipt:
                 if isinstance(old, Memory) and is_only_secret(new.text):
                     chosen.memories[old.id] = old
                 else:
-                    table.rewrite(new, engine.derive([new.text], embed=False)[0])
+                    table.rewrite(new, engine.derive_for([new], embed=False)[0])
                     rewritten += 1
         delete_selection(engine, ledger, chosen)
         rewritten += _rescrub_files(engine, ledger.tx, spaces)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from wellkept.access.authorization import all_spaces, checked_id, no_such
 from wellkept.core.errors import BadInput
@@ -21,15 +22,14 @@ def sessions(engine: Engine, scope: Scope, after: str, limit: int | None) -> lis
     """The latest first, each with its recap and what was learned from it."""
     now = engine.now()
     with engine.store.reading(scope.tenant) as tx:
-        spans = tx.messages.sessions(scope.history_spaces, now)
-        ids = [span.id for span in spans]
-        if after and after not in ids:
+        remaining = tx.messages.sessions(scope.history_spaces, now)
+        if after and not any(span.id == after for span in remaining):
             raise BadInput("after must be the last id of the previous page, and that session is no longer there.")
-        spans = spans[ids.index(after) + 1 if after else 0 :][:limit]
-        turns = [tx.messages.ids_in_session(span.space, span.name, span.started_at, now) for span in spans]
-        learned = _learned_from(engine, tx, scope, {id for said in turns for id in said})
+        spans = list(islice(remaining, limit))
+        learned = _learned_from(engine, tx, scope, {id for span in spans for id in span.messages})
     found = []
-    for span, said in zip(spans, turns, strict=True):
+    for span in spans:
+        said = span.messages
         with engine.store.reading(scope.tenant) as tx:
             read = tx.messages.get([span.space], {*said[:OPENING], *said[-ENDING:]})
         messages = [read[id] for id in said if id in read]

@@ -64,6 +64,14 @@ class Hit:
     disputed: bool = False
     before: tuple[Message, ...] = ()
     after: tuple[Message, ...] = ()
+    passage: str | None = None  # of a message, the part that matched best
+
+    def excerpt(self, most: int) -> str:
+        """`most` characters of the text around the passage that matched, with dots for the rest."""
+        passage = self.passage or ""
+        start = self.text.find(passage) - max(most - len(passage), 0) // 2
+        start = max(min(start, len(self.text) - most), 0)
+        return "… " * (start > 0) + self.text[start : start + most] + " …" * (start + most < len(self.text))
 
 
 @dataclass(frozen=True)

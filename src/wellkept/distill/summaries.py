@@ -44,4 +44,4 @@ def save_summary(engine: Engine, ledger: Ledger, text: str, turns: Sequence[Mess
         distilled=True,
     )
     summary = engine.fields.record(summary, engine.key_of(ledger.scope.person))
-    ledger.tx.messages.add([(summary, engine.derive([summary.text], embed=False)[0])])
+    ledger.tx.messages.add([(summary, engine.derive_for([summary], embed=False)[0])])

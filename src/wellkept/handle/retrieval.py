@@ -127,7 +127,7 @@ class Retrieval:
         Args:
             query: The request at hand; with none, the standing memories that open a session.
             budget: The most characters; by default the setting `context.budget`.
-            history: Add dated quotations if the request is about the past, or with no query a short recap.
+            history: Add the dated quotations that the request needs, or with no query a short recap.
         """
         return str(_context(call, query, budget, history=history)["text"])
 
@@ -148,7 +148,7 @@ class Retrieval:
             query: The request at hand; with none, the standing memories that open a session.
             budget: The most characters; by default the setting `context.budget`.
             exclude: The ids that the conversation has seen already.
-            history: Add dated quotations if the request is about the past, or with no query a short recap.
+            history: Add the dated quotations that the request needs, or with no query a short recap.
             explain: Add `why`, a reason for each id that was given and for the nearest that were left out.
                 This is a preview, so nothing counts as used.
         """

@@ -37,10 +37,10 @@ class Labels(Column):
     def code(self, label: str | None) -> int:
         return self.codes.setdefault(label, len(self.codes))
 
-    def add(self, labels: Sequence[str | None]) -> None:
+    def encode(self, labels: Sequence[str | None]) -> list[int]:
         for label in dict.fromkeys(labels):
             self.code(label)
-        self.extend(list(map(self.codes.__getitem__, labels)))
+        return list(map(self.codes.__getitem__, labels))
 
     def among(self, labels: Iterable[str | None]) -> Mask:
         """Meant for a few labels: it passes over the column once for each."""

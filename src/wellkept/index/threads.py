@@ -1,4 +1,4 @@
-"""The order of the messages in each session: by time, then by id."""
+"""The order of the passages in each session: by time, then by id."""
 
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
@@ -13,21 +13,21 @@ Key = Callable[[int], tuple[int, str]]
 
 
 class Threads:
-    """Links each row to the one before it and the one after it."""
+    """Links each row to the one before it, the one after it, and the prompt that opens its exchange."""
 
     def __init__(self) -> None:
-        self.before, self.after = Column(np.int32), Column(np.int32)
+        self.before, self.after, self.exchange = Column(np.intp), Column(np.intp), Column(np.intp)
         self._sessions: dict[int, list[int]] = {}
 
     def __len__(self) -> int:
         return len(self.before.values)
 
-    def add(self, sessions: NDArray[np.int32], at: NDArray[np.int64], ids: Sequence[str]) -> None:
+    def add(self, sessions: NDArray[np.int32], at: NDArray[np.int64], ids: Sequence[str], opens: Mask) -> None:
         """Take in the rows that are not linked yet. Each argument has an entry for every row."""
         new = np.array(sorted(range(len(self), len(ids)), key=ids.__getitem__))
         new = new[np.lexsort((at[new], sessions[new]))]
-        self.before.extend(np.full(len(new), NONE))
-        self.after.extend(np.full(len(new), NONE))
+        for column in (self.before, self.after, self.exchange):
+            column.extend(np.full(len(new), NONE))
         for row_indexes in np.split(new, np.flatnonzero(np.diff(sessions[new])) + 1):
             order = self._sessions.setdefault(int(sessions[row_indexes[0]]), [])
             changed = (
@@ -39,6 +39,9 @@ class Threads:
                 order += row_indexes.tolist()
             self.after.values[changed[:-1]] = changed[1:]
             self.before.values[changed[1:]] = changed[:-1]
+            latest = np.maximum.accumulate(np.arange(len(changed)) * opens[changed])
+            known = self.exchange.values[changed[0]]
+            self.exchange.values[changed] = np.where((latest == 0) & (known != NONE), known, changed[latest])
 
     def windows(self, row_indexes: RowIndexes, reach: int, usable: Mask) -> RowIndexes:
         """For each offset from -reach to reach, what lies there from each row; `NONE` where nothing usable is."""
@@ -60,7 +63,7 @@ class Threads:
 
 
 def _merge(order: list[int], row_indexes: list[int], key: Key) -> RowIndexes:
-    """Put sorted rows into a session's order, and return the stretch of it that changed."""
+    """Put sorted rows into a session's order, and return it from the row before the first of them."""
     start, end = bisect_right(order, key(row_indexes[0]), key=key), bisect_right(order, key(row_indexes[-1]), key=key)
     order[start:end] = sorted(order[start:end] + row_indexes, key=key)
-    return np.array(order[max(start - 1, 0) : end + len(row_indexes) + 1])
+    return np.array(order[max(start - 1, 0) :])

@@ -1,4 +1,4 @@
-"""What a request is after: its intent, and the topics of the memories that it needs. `training/relevance` fits this."""
+"""What a request is after: its intent, and the topics of the memories that it needs. `training/ranker` fits this."""
 
 from collections.abc import Mapping
 from functools import cache
@@ -21,6 +21,8 @@ INTENTS = (
     "past",  # a question about what was said or done
     "recap",  # where the work left off
     "upcoming",
+    "overview",  # all about a subject, or a list of them
+    "profile",  # what is known about the user
     "other",  # small talk, or general knowledge
     "material",  # not a request: a statement, or something pasted
 )
@@ -48,6 +50,27 @@ class Needs(NamedTuple):
     @property
     def likeliest(self) -> str:
         return max(self.intents, key=self.intents.__getitem__)
+
+    def chance(self, *intents: str) -> float:
+        return sum(self.intents.get(intent, 0) for intent in intents)
+
+    def as_a_request(self) -> "Needs":
+        """A whole prompt is the user's own, even if it reads like something pasted."""
+        return self._replace(intents={**self.intents, "material": 0.0})
+
+
+A_SEARCH = Needs({"past": 1.0}, [])
+
+
+class StandingModel(NamedTuple):
+    """Tells by its vector whether a passage states a rule, a liking or a fact that is meant to last."""
+
+    vector: bytes
+    scale: float
+    bias: float
+
+    def chances(self, cosines: Floats) -> Floats:
+        return np.asarray((cosines != 0) / (1 + np.exp(-self.scale * cosines - self.bias)), dtype=np.float32)
 
 
 def request_codes(text: str) -> list[int]:
@@ -108,3 +131,9 @@ class NeedsModel:
 def needs_model(variant: str) -> NeedsModel:
     with np.load(WEIGHTS / f"{variant}.npz") as arrays:
         return NeedsModel(dict(arrays))
+
+
+@cache
+def standing_model() -> StandingModel:
+    weights = np.load(WEIGHTS / "standing.npy")
+    return StandingModel(pack(weights[None, :-1])[0], float(np.linalg.norm(weights[:-1])), float(weights[-1]))

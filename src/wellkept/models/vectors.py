@@ -37,3 +37,7 @@ def cosines(matrix: Bytes, vector: bytes, row_scales: Floats | None = None) -> F
     """The cosine of each row with `vector`; 0 for a row of zeros. Knowing the rows' `scales` halves the work."""
     wanted = unpack(vector)
     return dots(matrix, wanted) * (scales(matrix) if row_scales is None else row_scales) * scales(wanted[None])
+
+
+def unit_rows(matrix: Bytes) -> Floats:
+    return matrix * scales(matrix)[:, None]

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from datetime import datetime
+from functools import cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from wellkept.access.overrides import overrides
@@ -19,7 +20,7 @@ from wellkept.retrieve.filters import Filters
 from wellkept.retrieve.usage import note_use
 
 if TYPE_CHECKING:  # it needs NumPy, which an opening is spared
-    from wellkept.models.query import Needs
+    from wellkept.retrieve.query import Query
 
 SHORTEST_ENTRY = 25  # characters; sets how many candidates a budget could hold
 MAX_CANDIDATES = 1000
@@ -45,7 +46,6 @@ class _Chosen(NamedTuple):
     memories: list[Memory]
     why: dict[str, str]
     left_out: dict[str, str]
-    needs: Needs | None = None
 
 
 def context(engine: Engine, scope: Scope, query: str | None, options: ContextOptions) -> Context:
@@ -54,7 +54,8 @@ def context(engine: Engine, scope: Scope, query: str | None, options: ContextOpt
     most = min(budget // SHORTEST_ENTRY + len(exclude) + 1, MAX_CANDIDATES)
     with engine.store.reading(scope.tenant) as tx:
         pinned = _usable(engine, scope, tx.memories.pinned(scope.memory_spaces), now)
-    chosen = _bearing_on(engine, scope, query, most, options) if query else _standing(engine, scope, most, now)
+    read = cache(partial(_read, engine))
+    chosen = _bearing_on(engine, scope, query, read, most, options) if query else _standing(engine, scope, most, now)
     why = chosen.why | {memory.id: "it is pinned" for memory in pinned}
     unique = {memory.id: memory for memory in (*pinned, *chosen.memories) if memory.id not in exclude}
 
@@ -67,7 +68,7 @@ def context(engine: Engine, scope: Scope, query: str | None, options: ContextOpt
         floor = len(fill((memory for memory in pinned if memory.id in unique), now, budget, note).text)
         share = MEMORIES_BESIDE_HISTORY if query else 1 - RECAP_IN_AN_OPENING
         first = fill(unique.values(), now, min(floor + int(share * budget), budget), note, headings=budget)
-        addition = _from_history(engine, scope, query, chosen.needs, unique, room_for_addition(first, budget), exclude)
+        addition = _from_history(engine, scope, query, read, unique, room_for_addition(first, budget), exclude)
     block = fill(
         (memory for memory in unique.values() if memory.id not in addition.given), now, budget, note, addition=addition
     )
@@ -104,19 +105,29 @@ def _usable(engine: Engine, scope: Scope, memories: list[Memory], now: datetime)
     return [aged(memory, now, engine.policy) for memory in memories if scope.sees(memory) and in_force(memory, now)]
 
 
-def _bearing_on(engine: Engine, scope: Scope, query: str, limit: int, options: ContextOptions) -> _Chosen:
+def _read(engine: Engine, text: str) -> Query:
+    from wellkept.retrieve.query import read_query
+
+    return read_query(engine.embedder, text, engine.local(engine.now()))
+
+
+def _bearing_on(
+    engine: Engine, scope: Scope, query: str, read: Callable[[str], Query], limit: int, options: ContextOptions
+) -> _Chosen:
     from wellkept.retrieve.recall import find
 
-    found = find(engine, scope, query, limit, Filters(), None, with_marginal=True, counts=not options.is_preview)
+    found = find(
+        engine, scope, query, limit, Filters(), None, read=read, with_marginal=True, counts=not options.is_preview
+    )
     memories = [hit.record for hit in found.hits if isinstance(hit.record, Memory)]
-    return _Chosen(memories, {hit.id: hit.why for hit in found.hits}, found.left_out, found.needs)
+    return _Chosen(memories, {hit.id: hit.why for hit in found.hits}, found.left_out)
 
 
 def _from_history(
     engine: Engine,
     scope: Scope,
     query: str | None,
-    needs: Needs | None,
+    read: Callable[[str], Query],
     given: Collection[str],
     room: int,
     seen: Collection[str],
@@ -127,12 +138,9 @@ def _from_history(
     if not query:
         return recap(engine, scope, room, SHORT, outside=scope.session, seen=seen)
     from wellkept.prompt.quotations import quotations
-    from wellkept.retrieve.relevance import needs_of
-    from wellkept.text.dates import find_dates
 
-    needs = needs or needs_of(engine.embedder, query)
-    if needs.likeliest != "recap":
-        return quotations(engine, scope, query, needs, given, seen, room)
-    dates = find_dates(query, engine.local(engine.now()), "past")
+    if read(query).needs.likeliest != "recap":
+        return quotations(engine, scope, query, read, given, seen, room)
+    dates = read(query).dates
     during = (min(date.first for date in dates), max(date.last for date in dates)) if dates else None
     return recap(engine, scope, room, during=during, outside=scope.session, seen=seen)

@@ -127,12 +127,13 @@ def _without_orders_across_lines(engine: Engine, lines: list[tuple[str, str | No
 
 
 def _still_failing(calls: Sequence[ToolCall], every_call: Sequence[ToolCall]) -> list[str]:
-    failed = {programs(call.command)[-1]: call for call in calls if call.error and programs(call.command)}
-    return [
-        call.command
+    failed = {call.command: call for call in calls if call.error and programs(call.command)}
+    unsettled = (
+        call
         for call in failed.values()
         if not any(later.at >= call.at and later.settles(call) for later in every_call if later.command)
-    ]
+    )
+    return list({programs(call.command)[-1]: call.command for call in unsettled}.values())
 
 
 def _tasks(tasks: Sequence[Memory], size: Size) -> list[tuple[str, str | None]]:

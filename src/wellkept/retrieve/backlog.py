@@ -1,4 +1,4 @@
-"""Vectors for records that lack them: stored in a hurry, without a model, or under another one."""
+"""Vectors for records that lack them: stored in a hurry, without a model, under another one, or in an older format."""
 
 import heapq
 import time
@@ -16,7 +16,7 @@ TableName = Literal["memories", "messages"]
 BATCH = 256
 MAX_PER_READ, WITH_LOW_LATENCY = 2048, 16  # records that one read may embed before it answers
 TURNS_A_PROMPT = 3
-MAX_SECONDS_PER_READ, SMALL_BATCH = 0.15, 16
+MAX_SECONDS_PER_READ, SMALL_BATCH = 0.15, 4
 
 
 def record_table(tx: Transaction, name: TableName) -> RecordTable[Any]:
@@ -59,7 +59,7 @@ def embed(
     for start in range(0, len(ids), BATCH):
         with engine.store.reading(tenant) as tx:
             records = list(record_table(tx, name).get(spaces, ids[start : start + BATCH]).values())
-        derived = engine.derive([record.text for record in records], patient=not best_effort)
+        derived = engine.derive_for(records, patient=not best_effort)
         if any(row.vector is None for row in derived):
             raise Unavailable("The embedder cannot be used, so no vectors were made.")
         with engine.store.writing(tenant, spaces, best_effort=best_effort) as tx:

@@ -3,11 +3,9 @@
 import re
 from collections.abc import Iterable
 from string import ascii_lowercase
-from typing import NamedTuple
 
-from wellkept.index.corpus import Corpus, Mask, RowIndexes
-from wellkept.retrieve.associations import is_english
-from wellkept.retrieve.synonyms import synonyms
+from wellkept.index.corpus import Corpus, Mask
+from wellkept.retrieve.related_words import is_known_word, listed_words
 from wellkept.text.scanning import word_set
 from wellkept.text.terms import is_stop_word, is_unspaced, stem, stems, term_code, words
 
@@ -27,21 +25,15 @@ _LIGHT_CHARACTERS = frozenset(
     "的了是我你他她们在有吗呢吧什么怎样哪个一这那和请私何는은이가을를의에나내제저요다니습입까뭐"
 )
 _IDENTIFIER = re.compile(r"\w[-_./:@]\w|[+#]$|[a-z]\d|\d[a-z]|\d{3}|^_")
-_ORDINAL = re.compile(r"\d+(?:st|nd|rd|th|s|am|pm)")
+_PLAIN = re.compile(r"\d+(?:st|nd|rd|th|s|am|pm)|(?:19|20)\d\d|[a-z]{2,}(?:-[a-z]+)+")  # "3rd", "2023", "self-care"
 MAX_WORDS = 64
-MAX_CORRECTED = 3
+MAX_CORRECTED, MENDED = 3, 600  # words, among so many characters
+_PLAIN_WORD = re.compile(r"(?<![\w./-])[a-z]{4,20}(?![\w/-]|\.\w)")
 
 
-class Word(NamedTuple):
-    text: str
-    code: int
-    row_indexes: RowIndexes  # the usable records that hold it
-    counts: RowIndexes
-
-    @property
-    def is_identifier(self) -> bool:
-        """Such as `E4417`, `user_id` or `c++`."""
-        return bool(_IDENTIFIER.search(self.text)) and not _ORDINAL.fullmatch(self.text)
+def is_identifier(word: str) -> bool:
+    """Such as `E4417`, `user_id` or `c++`."""
+    return not word.isalpha() and bool(_IDENTIFIER.search(word)) and not _PLAIN.fullmatch(word)
 
 
 def content_words(text: str) -> list[str]:
@@ -61,36 +53,36 @@ def is_light(word: str) -> bool:
     return word in LIGHT or is_stop_word(word)
 
 
-def look_up(corpus: Corpus, wanted: Iterable[str], usable: Mask) -> list[Word]:
-    """Of very many words, the rarest that some record holds."""
+def look_up(corpus: Corpus, wanted: Iterable[str], usable: Mask) -> dict[int, str]:
+    """The words by their codes. Of very many, the rarest that some record holds."""
     by_code = {term_code(stem(word)): word for word in wanted}
-    codes = list(by_code) if len(by_code) <= MAX_WORDS else corpus.postings.known(list(by_code))
-    found = [Word(by_code[code], code, *corpus.postings_for([code], usable)) for code in codes]
     if len(by_code) <= MAX_WORDS:
-        return found
-    return sorted((word for word in found if len(word.row_indexes)), key=lambda word: len(word.row_indexes))[:MAX_WORDS]
+        return by_code
+    counts = dict(zip(by_code, corpus.frequencies(list(by_code), usable).tolist(), strict=True))
+    return {code: by_code[code] for code in sorted(filter(counts.get, counts), key=counts.__getitem__)[:MAX_WORDS]}
 
 
-def corrections(corpus: Corpus, found: Iterable[Word], usable: Mask) -> dict[str, Word]:
-    """For words that nothing holds, a known word that is one slip of the finger away."""
-    unknown = [
-        word.text
-        for word in found
-        if not len(word.row_indexes) and re.fullmatch("[a-z]{4,20}", word.text) and not is_known_word(word.code)
-    ]
-    mended = {}
-    for word in sorted(unknown, key=len, reverse=True)[:MAX_CORRECTED]:
-        slips = _typos_of(word)
-        by_code = dict(zip(map(term_code, reversed(stems(slips))), reversed(slips), strict=True))
-        known = {*corpus.postings.known(list(by_code)), *synonyms().vocabulary.intersection(by_code)}
-        options = [Word(by_code[code], code, *corpus.postings_for([code], usable)) for code in sorted(known)]
-        if options := [option for option in options if len(option.row_indexes) or option.code in synonyms().vocabulary]:
-            mended[word] = max(options, key=lambda option: len(option.row_indexes))
-    return mended
+def with_slips_mended(corpus: Corpus, text: str, usable: Mask) -> str:
+    """A capitalised word stays, since a name that is one letter off is someone else's."""
+    candidates = set(_PLAIN_WORD.findall(text[:MENDED]))
+    codes = {
+        word: code for word in candidates if not is_light(word) and not is_known_word(code := term_code(stem(word)))
+    }
+    counts = corpus.frequencies(list(codes.values()), usable).tolist() if codes else []
+    unknown = [word for word, count in zip(codes, counts, strict=True) if not count]
+    for word in sorted(unknown, key=lambda word: (-len(word), word))[:MAX_CORRECTED]:
+        text = re.sub(rf"\b{word}\b", _correction(corpus, word, usable) or word, text)
+    return text
 
 
-def is_known_word(code: int) -> bool:
-    return is_english(code) or code in synonyms().vocabulary
+def _correction(corpus: Corpus, word: str, usable: Mask) -> str | None:
+    """The commonest known word that is one slip away."""
+    slips = _typos_of(word)
+    by_code = dict(zip(map(term_code, reversed(stems(slips))), reversed(slips), strict=True))
+    known = sorted({*corpus.postings.known(list(by_code)), *listed_words().intersection(by_code)})
+    counts = dict(zip(known, corpus.frequencies(known, usable).tolist(), strict=True))
+    options = [code for code in known if counts[code] or code in listed_words()]
+    return by_code[max(options, key=counts.__getitem__)] if options else None
 
 
 def _typos_of(word: str) -> list[str]:

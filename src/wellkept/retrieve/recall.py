@@ -1,9 +1,11 @@
 """The read flow for memories."""
 
 import time
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
+from itertools import starmap
 from typing import NamedTuple
 
 from wellkept.access.overrides import overrides
@@ -15,15 +17,17 @@ from wellkept.core.scope import Scope, Space, space_of
 from wellkept.core.time import to_micros
 from wellkept.engine import Engine
 from wellkept.index.corpus import Corpus, Mask, best
-from wellkept.models.query import Needs
 from wellkept.retrieve.backlog import embed_pending
 from wellkept.retrieve.boosts import weigh
 from wellkept.retrieve.current import current_memories
 from wellkept.retrieve.filters import Filters
 from wellkept.retrieve.links import steps
-from wellkept.retrieve.overview import answer, overview_asked
-from wellkept.retrieve.relevance import Relevant, apply_floors, nominate, passages_to_embed, read_passages
-from wellkept.retrieve.upcoming import upcoming
+from wellkept.retrieve.listed import LISTING, listed
+from wellkept.retrieve.long_prompts import parts_to_read
+from wellkept.retrieve.query import Query, read_query
+from wellkept.retrieve.query_words import with_slips_mended
+from wellkept.retrieve.ranker import rank
+from wellkept.retrieve.relevance import FLOOR, Nominee, Relevant, Verdict, nominees_of, relevant, verdicts
 from wellkept.retrieve.usage import note_use
 from wellkept.storage.store import Transaction
 from wellkept.text.names import NameMatcher
@@ -37,7 +41,6 @@ MAX_COMPETING = 5  # project memories that are checked against each personal hit
 class Found(NamedTuple):
     hits: list[Hit]
     left_out: dict[str, str]  # why the nearest others are not among them
-    needs: Needs | None  # of a short request, if it had to be read
 
 
 def recall(engine: Engine, scope: Scope, query: str, limit: int, filters: Filters, as_of: datetime | None) -> list[Hit]:
@@ -51,11 +54,12 @@ def recall(engine: Engine, scope: Scope, query: str, limit: int, filters: Filter
 def find(
     engine: Engine,
     scope: Scope,
-    query: str,
+    text: str,
     limit: int,
     filters: Filters,
     as_of: datetime | None,
     *,
+    read: Callable[[str], Query] | None = None,
     with_marginal: bool = False,
     follow_links: bool = True,
     counts: bool = True,
@@ -65,58 +69,48 @@ def find(
     view = _View(scope, now, as_of)
     with engine.store.reading(scope.tenant) as tx, engine.index.corpus(scope.tenant, tx.memories, spaces) as corpus:
         usable = view.mask(corpus)
-        texts = passages_to_embed(corpus, query, usable) if usable.any() else []
+        parts = parts_to_read(corpus, text, usable) if usable.any() else []
+        parts = [with_slips_mended(corpus, part, usable) for part in parts]
         unembedded = set(corpus.unembedded)
 
     # Models run while no lock or transaction is held.
     embed_pending(engine, scope.tenant, "memories", spaces, unembedded)
-    passages = read_passages(engine.embedder, texts)
-    needs = passages[0].needs if len(passages) == 1 else None
+    queries = list(map(read or partial(read_query, engine.embedder, now=engine.local(now)), parts))
+    if len(queries) == 1:
+        queries = [queries[0]._replace(needs=queries[0].needs.as_a_request())]
 
     with engine.store.reading(scope.tenant) as tx:
-        vectors = [vector for passage in passages for vector in passage.vectors]
+        vectors = [vector for query in queries for vector in query.vectors]
         with engine.index.corpus(scope.tenant, tx.memories, spaces, vectors) as corpus:
             usable = view.mask(corpus) & filters.memory_mask(tx, spaces, corpus)
-            nominations = nominate(corpus, passages, usable, limit, engine.embedder)
-        memories = view.load(tx, spaces, {id for nomination in nominations for id in nomination.row_indexes})
+            queries = queries if usable.any() else []
+            ranked = [nominees_of(rank("memories", corpus, query, usable, limit, engine.embedder)) for query in queries]
+        memories = view.load(tx, spaces, {id for nominees in ranked for id in nominees})
 
-    found, left_out = apply_floors(nominations, memories)
+    judged: list[Verdict] = []
+    for query, scored in zip(queries, ranked, strict=True):
+        nominees = [Nominee(memories[id], *scored[id]) for id in scored if id in memories]
+        if len(queries) == 1 and as_of is None and query.needs.chance(*LISTING) >= FLOOR:
+            current = list(filter(filters.admits, current_memories(engine, scope, linked_only=False)))
+            nominees += starmap(Nominee, listed(engine, query, current, now))
+        judged += verdicts(query, text, nominees)
+    found, left_out = relevant(judged)
     found = [match for match in found if with_marginal or not match.is_marginal]
     if follow_links:
-        found = _with_linked(engine, view, query, filters, found, memories)
-    if needs and needs.likeliest == "upcoming" and as_of is None:
-        found = _with_upcoming(engine, view, query, filters, found)
+        found = _with_linked(engine, view, text, filters, found, memories)
     kept = _with_overrides(engine, view, filters, found)
     overridden = {match.memory.id for match in found} - {match.memory.id for match in kept}
     hits = sorted((_hit(engine, match, now, as_of) for match in kept), key=lambda hit: (-hit.score, hit.id))[:limit]
     if counts:
         _count(engine, scope, [hit.record for hit in hits if isinstance(hit.record, Memory)], started)
-    return Found(hits, dict.fromkeys(overridden, "the project overrides it") | left_out, needs)
-
-
-def _with_upcoming(
-    engine: Engine, view: "_View", query: str, filters: Filters, found: list[Relevant]
-) -> list[Relevant]:
-    """The clock answers such a question, so what merely resembles it gives way, unless the clock finds nothing."""
-    memories = filter(filters.admits, current_memories(engine, view.scope, linked_only=False))
-    coming = upcoming(engine, query, memories, view.now)
-    dated = [
-        Relevant(memory, 1 - rank / 1000, "it falls in the time asked about") for rank, memory in enumerate(coming)
-    ]
-    return dated or [match for match in found if not match.memory.deadline]
+    return Found(hits, dict.fromkeys(overridden, "the project overrides it") | left_out)
 
 
 def _with_linked(
     engine: Engine, view: "_View", query: str, filters: Filters, found: list[Relevant], nominees: Mapping[str, Memory]
 ) -> list[Relevant]:
-    """Add what the subjects' links answer: an overview, or the question asked again of whom it describes."""
+    """Add what answers the question when it is asked again of whom it describes."""
     added = []
-    if (asked := overview_asked(query)) and view.as_of is None:
-        listed = answer(asked, filter(filters.admits, current_memories(engine, view.scope, linked_only=False)))
-        added += [
-            Relevant(memory, 1 - rank / 1000, "it is about whom the question asks")
-            for rank, memory in enumerate(listed)
-        ]
     bridges = [match.memory for match in sorted(found, key=lambda match: -match.relevance)]
     for step in steps(query, [*bridges, *nominees.values()]):
         hits = find(

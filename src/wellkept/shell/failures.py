@@ -20,15 +20,27 @@ _SUMMARY = (
     r"|shellid:|process group pgid:)"
 )
 _FIELD = r"^(?:std(?:out|err)|output|llmContent|text_result_for_llm): "  # a client's name for the output
-_VARYING = (
-    r"\x1b\[[\d;]*m"  # colours
+_COLOUR = r"\x1b\[[\d;]*m"
+_VARYING = _COLOUR + (
     r"|(?:[A-Za-z]:)?(?:[\w.~@+-]{0,80}[/\\]){1,40}[\w.@+-]{0,80}(?:::[\w\[\]-]+)*"  # paths
     r"|\b[\w-]{1,80}\.[a-z]{1,4}(?=[:(]\d)"  # a file before its line number
     r"|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b"  # UUIDs
     r"|\d+(?:[:.T-]\d+)+(?:Z|m?s)?|\b\d+ ?m?s\b"  # dates and times
     r"|\b(?:0x)?(?=[a-f-]{0,30}\d)[0-9a-f][0-9a-f-]{6,}\b"  # ids
     r"|\b[a-z]{2,8}[_-](?=[a-zA-Z]{0,30}\d)[a-zA-Z0-9]{6,}\b"  # ids with a prefix
-    r"|(?:(?<=[:(,])|(?<=line ))\d+|\b(?:\d{1,2}|\d{4,})\b"  # other numbers, except a status code
+    r"|(?:(?<=[:(,])|(?<=line ))\d+|\b\d+\b"  # other numbers
+)
+# Only what stands beside three digits tells a status from a process id or a count.
+_STATUS = (
+    r"(?i)\b(?:status|code|http\S{0,5}|error|errno|returned|responded(?: with)?|response|got|received)\W{1,3}(\d{3})\b"
+    r"|\b(\d{3})\W{1,3}(?:bad|unauthorized|forbidden|not|conflict|too many|internal|service|gateway|client|server)\b"
+)
+# What a failed run prints and a good one does not. It must be plain, since no exit status backs it.
+_FAILED = (
+    r"(?m)\b[1-9]\d* (?:failed|failing|failures?|errors?)\b|\b(?:failures|errors)[=:] ?[1-9]"
+    r"|^\W*(?:FAIL(?:ED)?|panic:|fatal:)\s"
+    r"|^Traceback \(|^(?:\S+: )?error(?:\[\w+\]| \w+)?: |^[\w.]+(?:Error|Exception): "
+    r"|npm (?:ERR!|error)|^make\S*: \*\*\*|BUILD FAILED"
 )
 
 
@@ -47,5 +59,15 @@ def error_key(output: str) -> str:
     return digest(*lines)[:10] if lines else ""
 
 
+def reports_failure(output: str) -> bool:
+    return bool(compiled(_FAILED).search(compiled(_COLOUR).sub("", output[-READ:])))
+
+
+def shares_an_error(one: str, other: str) -> bool:
+    first, second = ({_normalized(line) for line in error_lines(output)} for output in (one, other))
+    return not first.isdisjoint(second)
+
+
 def _normalized(line: str) -> str:
-    return " ".join(compiled(_VARYING).sub(" ", line).lower().split())
+    statuses = map("".join, compiled(_STATUS).findall(line))
+    return " ".join([*compiled(_VARYING).sub(" ", line).lower().split(), *statuses])

@@ -201,12 +201,9 @@ WHERE status = 'archived' AND valid_until IS NOT NULL AND EXISTS (SELECT 1 {_MER
 # Each can run twice, and ends in its WHERE clause, since an import runs them again for one tenant.
 RECORD_UPGRADES = (_PLAIN_ITEMS, _YEAR_2999, _ACTIVE_PROJECTS, _PARTS_OF_MERGES)
 
-# The trait 8192, "refers back", was never read.
 _3_RECORDS = f"""
 {ACCEPT_USED_SHARES};
 {";".join(RECORD_UPGRADES)};
-UPDATE memories SET traits = traits - 8192 WHERE (traits & 8192) != 0;
-UPDATE messages SET traits = traits - 8192 WHERE (traits & 8192) != 0;
 """
 
 _3_MARKS_AND_DISTILLING = """
@@ -230,7 +227,24 @@ CREATE TABLE exchanges (
 );
 """
 
-STEPS = (_1_FIRST_TABLES, _2_ACCEPTANCE_CLOCKS_AND_LINKS, _3_MARKS_AND_DISTILLING + _3_RECORDS)
+# Older messages are cut as they are read (`retrieve/backlog.py`). Until then each counts as one passage.
+_3_PASSAGES = """
+ALTER TABLE messages ADD COLUMN passages {bytes};
+ALTER TABLE messages ADD COLUMN passage_vectors {bytes};
+"""
+
+# A session's name is the user's word, so its digest is indexed. An older message has none, and is found by the name.
+_3_SESSIONS = """
+ALTER TABLE messages ADD COLUMN session_key {id} NOT NULL DEFAULT '';
+CREATE INDEX messages_by_session ON messages (tenant, space, session_key);
+CREATE INDEX messages_by_time ON messages (tenant, space, at, id);
+"""
+
+STEPS = (
+    _1_FIRST_TABLES,
+    _2_ACCEPTANCE_CLOCKS_AND_LINKS,
+    _3_MARKS_AND_DISTILLING + _3_PASSAGES + _3_SESSIONS + _3_RECORDS,
+)
 VERSION = len(STEPS)
 
 TENANT_TABLES = (

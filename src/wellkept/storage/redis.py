@@ -134,7 +134,7 @@ class RedisMemories:
 
 
 def _encoded(kept: RedisEntry) -> str:
-    terms, traits, embedder, vector = kept.derived
+    terms, traits, embedder, vector = kept.derived[:4]
     derived = [terms.hex(), traits, embedder, vector and vector.hex()]
     return json.dumps([to_json(kept.memory), derived, kept.revision], ensure_ascii=False)
 

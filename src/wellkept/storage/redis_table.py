@@ -9,7 +9,6 @@ from wellkept.storage.redis import RedisEntry
 from wellkept.storage.sqlite.connection import SqliteConnection
 from wellkept.storage.tables.base import marks
 from wellkept.storage.tables.memories import Memories, stored_row
-from wellkept.storage.tables.records import Derived
 
 
 class RedisTable(Memories):
@@ -17,7 +16,7 @@ class RedisTable(Memories):
 
     def __init__(self, tenant: str) -> None:
         super().__init__(SqliteConnection(apsw.Connection(":memory:")), tenant)
-        columns = ("tenant", "space", "revision", *self._columns, *Derived._fields)
+        columns = ("tenant", "space", "revision", *self._columns, *self._derived)
         self._insert = f"REPLACE INTO memories VALUES ({marks(columns)})"
         self._held: dict[str, RedisEntry] = {}
         self._db.rows(
@@ -34,7 +33,7 @@ class RedisTable(Memories):
         self._db.run_many(
             self._insert,
             [
-                (self._tenant, space_of(memory).id, revision, *stored_row(memory), *derived)
+                (self._tenant, space_of(memory).id, revision, *stored_row(memory), *derived[: len(self._derived)])
                 for memory, derived, revision in changed
             ],
         )

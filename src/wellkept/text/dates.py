@@ -100,6 +100,11 @@ def find_dates(text: str, now: datetime, lean: Lean = "nearest") -> list[DateMen
     return sorted(mentions, key=lambda mention: mention.start)
 
 
+def is_date_word(word: str) -> bool:
+    """Whether a word in lower case names a month."""
+    return word in _LONG_MONTH.split("|") or word in _MONTHS
+
+
 _Parts = dict[str, str]
 _Reader = Callable[[_Parts, date, Lean], _Days]
 

@@ -4,10 +4,10 @@ import re
 import struct
 import unicodedata
 import zlib
-from enum import IntFlag, auto
+from enum import IntFlag
 from functools import cache, lru_cache
 
-from wellkept.text.scanning import compiled, word_set
+from wellkept.text.scanning import word_set
 from wellkept.text.scripts import INDEXED_BY_PAIRS
 
 _ASCII_WORD = re.compile(r"\w+(?:[-./:@]\w+)*(?:(?:\+\+|#)(?!\w))?", re.ASCII)
@@ -39,46 +39,15 @@ _LONGEST_STEMMED = 40
 
 
 class Trait(IntFlag):
-    """The form of a text. The bits are stored, so new ones go at the end."""
+    """The form of a text. The bits are stored, and records from older formats have others set too."""
 
-    ENDS_ASKING = auto()
-    ASKS = auto()
-    FIRST_PERSON = auto()
-    SECOND_PERSON = auto()
-    TIME = auto()
-    PAST = auto()
-    PLAN = auto()
-    NUMBER = auto()
-    NAME = auto()
-    TITLE = auto()
-    LIKING = auto()
-    CAUSE = auto()
-    DURATION = auto()
-    OTHER_SCRIPT = 1 << 14  # the bit below it is free
+    ENDS_ASKING = 1
+    ASKS = 2
+    FIRST_PERSON = 4
+    OTHER_SCRIPT = 1 << 14
 
 
-_CUES = {
-    Trait.FIRST_PERSON: word_set("i im ive my me mine we our us"),
-    Trait.SECOND_PERSON: word_set("you your u ur"),
-    Trait.TIME: word_set(
-        "yesterday today tonight tomorrow ago last next recently weekend week month monday tuesday wednesday thursday "
-        "friday saturday sunday lately earlier"
-    ),
-    Trait.PAST: word_set(
-        "went got had took made saw met bought found won did started tried visited joined finished decided signed "
-        "began gave came wrote lost just"
-    ),
-    Trait.PLAN: word_set("plan plans planning gonna going next tomorrow soon upcoming hoping"),
-    Trait.LIKING: word_set(
-        "prefer prefers love loves like enjoy favorite favourite fave fav fan hate dislike avoid refuse aversion "
-        "never only always cannot allergic allergy preference interested"
-    ),
-    Trait.CAUSE: word_set("because cause since inspired reason why reminds helps makes"),
-    Trait.DURATION: word_set("years year months weeks days hours since"),
-}
-_COUNT = r"\d|\b(?:two|three|four|five|six|seven|eight|nine|ten|twice|second|third)\b"
-_NAME = r"[a-z] [A-Z][a-zA-Z]"
-_TITLE = r'["“`][^"“”`\n]{2,60}["”`]'
+_FIRST_PERSON = word_set("i im ive my me mine we our us")
 _FORM_SAMPLE = 2000  # characters
 
 
@@ -148,14 +117,10 @@ def packed_terms(text: str) -> bytes:
 def traits(text: str) -> int:
     """Bits that describe the text's form, stored with a record for the ranker."""
     sample = text[:_FORM_SAMPLE]
-    lower = sample.lower()
-    present = set(_PART.findall(lower))
-    found = {trait: not cues.isdisjoint(present) for trait, cues in _CUES.items()} | {
+    found = {
         Trait.ENDS_ASKING: text.rstrip().endswith(("?", "？")),
         Trait.ASKS: "?" in sample or "？" in sample,
-        Trait.NUMBER: bool(compiled(_COUNT).search(lower)),
-        Trait.NAME: bool(compiled(_NAME).search(sample)),
-        Trait.TITLE: bool(compiled(_TITLE).search(sample)),
+        Trait.FIRST_PERSON: not _FIRST_PERSON.isdisjoint(_PART.findall(sample.lower())),
         Trait.OTHER_SCRIPT: in_other_script(sample),
     }
     return sum(trait for trait, holds in found.items() if holds)

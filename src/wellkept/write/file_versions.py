@@ -40,7 +40,7 @@ def passages_for(engine: Engine, version: FileVersion) -> list[tuple[Message, De
         )
         for number, piece in enumerate(pieces)
     ]
-    return list(zip(messages, engine.derive(pieces, embed=len(pieces) <= EMBEDDED_AT_ONCE), strict=True))
+    return list(zip(messages, engine.derive_for(messages, embed=len(pieces) <= EMBEDDED_AT_ONCE), strict=True))
 
 
 def add_version(tx: Transaction, version: FileVersion, passages: Sequence[tuple[Message, Derived]]) -> None:

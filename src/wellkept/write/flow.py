@@ -100,7 +100,7 @@ def _embed_pieces(engine: Engine, items: Sequence[Item], options: WriteOptions) 
     embed = options.embed and not engine.run_options.low_latency
 
     def derive() -> dict[str, Derived]:
-        rows = engine.derive([record.text for record in records], embed=embed)
+        rows = engine.derive_for(records, embed=embed)
         return {record.id: row for record, row in zip(records, rows, strict=True)}
 
     if len(records) <= MIN_BATCH_FOR_THREAD or options.dry_run:

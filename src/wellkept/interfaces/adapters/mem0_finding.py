@@ -50,7 +50,9 @@ def quotations(store: Handle, who: Entities, query: str, depth: int, as_of: Mome
         hits = mem.search(query, limit=depth, role=["user", "assistant"], metadata=labels, as_of=as_of)
         for hit in for_an_agent(hits, query):
             assert isinstance(hit.record, Message)
-            yield Found(replies.quotation(hit.record), hit.score, hit.why, hit.record)
+            yield Found(
+                replies.quotation(hit.record, hit.excerpt(replies.QUOTED_BYTES - 8)), hit.score, hit.why, hit.record
+            )
 
 
 def together(known: Sequence[Found], quoted: Sequence[Found], most: int) -> list[Found]:

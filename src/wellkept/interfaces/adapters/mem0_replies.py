@@ -26,9 +26,9 @@ def item(memory: Memory, first: Memory) -> Reply:
     return _described(memory, memory.text, min(first.stated_at, memory.stated_at), memory.stated_at)
 
 
-def quotation(message: Message) -> Reply:
+def quotation(message: Message, excerpt: str = "") -> Reply:
     """Its text says what it is too, since most programs hand a model nothing else."""
-    words = shorten(message.text, QUOTED_BYTES)
+    words = shorten(excerpt or message.text, QUOTED_BYTES)
     text = (
         f'Quotation from {message.at.astimezone(UTC):%Y-%m-%d %H:%M} UTC, {message.speaker or message.role}: "{words}"'
     )

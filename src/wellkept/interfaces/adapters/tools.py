@@ -25,5 +25,5 @@ class Tools:
     def search_history(self, query: str) -> str:
         """Search what was said in earlier sessions. It is unverified, and may be out of date."""
         hits = for_an_agent(self._mem.search(query, limit=MESSAGES, role=["user", "assistant"]), query)
-        entries = [as_entry(hit.text[:EXCERPT]) for hit in hits]
+        entries = [as_entry(hit.excerpt(EXCERPT)) for hit in hits]
         return fence(SEPARATOR.join(entries)) if entries else "Nothing in the history matches."

@@ -18,8 +18,8 @@ from wellkept.interfaces.hooks.clients import Event
 from wellkept.interfaces.hooks.state import AGAIN, RAN, HookState, command_mark
 from wellkept.secrets.printed import revealing
 from wellkept.shell.commands import programs
-from wellkept.shell.failures import error_key
-from wellkept.shell.tool_calls import COMMAND, EDITED, ERROR, SILENT_FAILURE
+from wellkept.shell.failures import error_key, reports_failure
+from wellkept.shell.tool_calls import COMMAND, EDITED, ERROR, SILENT_FAILURE, hides_status
 
 SCRUBBED_CHARACTERS = 512 * 1024  # of a longer text only the start is looked at, and kept from
 MESSAGE_BYTES = 256 * 1024  # of a prompt or a reply
@@ -135,7 +135,7 @@ class Turn:
         """The metadata by which recaps and fixes know what the call did."""
         command, has_failed, edited = self._event.action
         call: dict[str, Any] = {COMMAND: self._shortened(command, TOOL_INPUT_BYTES)} if command else {}
-        if has_failed:
+        if has_failed or (hides_status(command) and reports_failure(self._event.text)):
             call[ERROR] = error_key(self._mem.scrub(self._failure())) or SILENT_FAILURE
         inside = f"{self._folder}{os.sep}"
         return call | ({EDITED: [self._shortened(path.removeprefix(inside), 200) for path in edited]} if edited else {})

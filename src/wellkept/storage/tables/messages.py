@@ -1,18 +1,21 @@
 """The history."""
 
+import heapq
 import json
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import datetime
 from types import EllipsisType
 from typing import NamedTuple
 
+from wellkept.core.ids import digest
 from wellkept.core.kinds import SPOKEN, Mark, Role
 from wellkept.core.records import SUMMARY, Message
 from wellkept.core.scope import Space
 from wellkept.core.time import DAY, from_micros, to_micros
 from wellkept.storage.backend import Row
 from wellkept.storage.tables.base import marks, scrubbed
-from wellkept.storage.tables.records import BY_ID, RecordTable, Spaces, metadata_column
+from wellkept.storage.tables.records import BY_ID, NEVER, Derived, RecordTable, Spaces, metadata_column
+from wellkept.text.passages import LONGEST
 
 LOOK_BACK = 300  # messages of any session and role, so that finding a new session's earlier turns scans no further
 _NO_PASSAGE, _PASSAGE = "coalesce(key, '') NOT LIKE ?", "%-%"
@@ -27,6 +30,7 @@ class SessionSpan(NamedTuple):
     name: str | None
     started_at: datetime
     ended_at: datetime
+    messages: list[str]  # their ids, in the order in which they were said
 
 
 class NewTurns(NamedTuple):
@@ -49,9 +53,12 @@ class Messages(RecordTable[Message]):
     name = "messages"
     _columns = (
         *("id", "role", "at", "created_at", "expires_at", "key", "project_id", "mark", "distilled"),
-        *('"user"', "session", "speaker", "ref", "text", "metadata"),
+        *('"user"', "session", "speaker", "ref", "text", "metadata", "session_key"),
     )
     _index_columns = "role, at, expires_at, session, speaker"
+    _derived = Derived._fields
+    _passages, _passage_vectors = "passages", "passage_vectors"
+    _is_uncut = f"(passages IS NULL AND length(text) > {LONGEST})"
 
     def ids_by_key(self, keys: Iterable[str]) -> dict[str, str]:
         """A key is made from its user and project, so it finds nobody else's message."""
@@ -65,26 +72,35 @@ class Messages(RecordTable[Message]):
         condition, values = ("1 = 1", []) if session is None else ("r.session = ?", [session])
         return self._page(spaces, condition, values, after, limit, newest_first)
 
-    def sessions(self, spaces: Spaces, now: datetime) -> list[SessionSpan]:
-        """The latest to end first. A day without a session counts as one."""
-        where, arguments = self._within(spaces)
-        rows = self._db.rows(
-            f"SELECT min(id), space, session, min(at), max(at) FROM messages r WHERE {where} AND {_SAID} "
-            f"GROUP BY space, session, CASE WHEN session IS NULL THEN at / {DAY} END ORDER BY 5 DESC, 1 DESC",
-            [*arguments, to_micros(now), _PASSAGE],
-        )
-        return [
-            SessionSpan(id, Space.from_id(space), name, from_micros(first), from_micros(last))
-            for id, space, name, first, last in rows
-        ]
+    def sessions(self, spaces: Spaces, now: datetime) -> Iterator[SessionSpan]:
+        """The latest to end first, reading no further back than is asked for. A day without a session counts as one."""
+        seen = set()
+        for last, _, space, name in heapq.merge(*(self._backwards(space, now) for space in spaces), reverse=True):
+            if (key := (space, name or last // DAY)) not in seen:
+                seen.add(key)
+                if said := self._said_in(space, name, last, now):
+                    ids = [id for id, _ in said]
+                    yield SessionSpan(min(ids), space, name, from_micros(said[0][1]), from_micros(last), ids)
+
+    def _backwards(self, space: Space, now: datetime) -> Iterator[tuple[int, str, Space, str | None]]:
+        sql = f"SELECT at, id, session FROM messages WHERE tenant = ? AND space = ? AND (at, id) < (?, ?) AND {_SAID} "
+        sql += f"ORDER BY at DESC, id DESC LIMIT {LOOK_BACK}"
+        before: Row = (NEVER, "")
+        while page := self._db.rows(sql, [self._tenant, space.id, *before, to_micros(now), _PASSAGE]):
+            yield from ((at, id, space, session) for at, id, session in page)
+            before = page[-1][:2]
 
     def ids_in_session(self, space: Space, session: str | None, day: datetime, now: datetime) -> list[str]:
         """In the order in which they were said. Without a session, those of that day."""
-        which, value = (
-            ("session = ?", session) if session else (f"session IS NULL AND at / {DAY} = ? / {DAY}", to_micros(day))
-        )
-        sql = f"SELECT id FROM messages WHERE tenant = ? AND space = ? AND {which} AND {_SAID} ORDER BY at, id"
-        return [id for (id,) in self._db.rows(sql, [self._tenant, space.id, value, to_micros(now), _PASSAGE])]
+        return [id for id, _ in self._said_in(space, session, to_micros(day), now)]
+
+    def _said_in(self, space: Space, session: str | None, at: int, now: datetime) -> list[Row]:
+        day = at // DAY * DAY
+        which = "session_key IN (?, '') AND session = ?" if session else "session IS NULL AND at >= ? AND at < ?"
+        values = [digest(session), session] if session else [day, day + DAY]
+        sql = f"SELECT id, at FROM messages WHERE tenant = ? AND space = ? AND {which} AND {_SAID}"
+        rows = self._db.rows(sql, [self._tenant, space.id, *values, to_micros(now), _PASSAGE])
+        return sorted(rows, key=lambda row: (row[1], row[0]))  # an ORDER BY would make the planner walk the space
 
     def latest(
         self,
@@ -208,11 +224,12 @@ class Messages(RecordTable[Message]):
             int(record.distilled),
             *map(scrubbed, words),
             metadata_column(record.metadata),
+            digest(record.session or ""),
         )
 
     def _record(self, row: Row) -> Message:
         id, role, at, created, expires, key, project_id, mark, distilled = row[:9]
-        user, session, speaker, ref, text, extra, project, _ = row[9:]
+        user, session, speaker, ref, text, extra, _, project, _ = row[9:]
         return Message(
             id=id,
             tenant=self._tenant,

@@ -16,6 +16,7 @@ from wellkept.storage.tables.base import Table, chunks, marks
 Record = TypeVar("Record", bound=Memory | Message)
 Spaces = Collection[Space]
 NEVER = 2**62  # the end of a record that has none
+_EMPTY = "substr(terms, 1, 0)"  # no bytes, in either backend
 
 
 class Derived(NamedTuple):
@@ -24,10 +25,12 @@ class Derived(NamedTuple):
     terms: bytes
     traits: int
     embedder: int | None  # which model made the vector
-    vector: bytes | None
+    vector: bytes | None  # of a long message, the mean of its passages'
+    passages: bytes | None = None  # of a long message: each one's end and number of terms, as 32-bit numbers
+    passage_vectors: bytes | None = None
 
     def columns(self) -> Row:
-        return (*self[:3], None if self.vector is None else Vector(self.vector))
+        return (*self[:3], None if self.vector is None else Vector(self.vector), *self[4:])
 
 
 class IndexRow(NamedTuple):
@@ -40,6 +43,8 @@ class IndexRow(NamedTuple):
     terms: bytes
     traits: int
     vector: bytes | None  # None unless the embedder in use made it; empty if it was left in the database
+    passages: bytes | None = None  # empty for a long message from before format 3, which is yet to be cut
+    passage_vectors: bytes | None = None  # they count only beside a `vector`
 
 
 class SpaceVersion(NamedTuple):
@@ -70,6 +75,8 @@ class RecordTable(Table, Generic[Record]):
     name: ClassVar[str]
     _columns: ClassVar[tuple[str, ...]]
     _index_columns: ClassVar[str]
+    _derived: ClassVar[tuple[str, ...]] = Derived._fields[:4]  # only a message is cut into passages
+    _passages, _passage_vectors, _is_uncut = "NULL", "NULL", "1 = 0"
 
     def _record(self, row: Row) -> Record:
         """From `_columns`, then the project's name and owner."""
@@ -81,11 +88,11 @@ class RecordTable(Table, Generic[Record]):
     def add(self, records: Iterable[tuple[Record, Derived]]) -> None:
         pairs = list(records)
         revisions = self._advance({space_of(record) for record, _ in pairs})
-        columns = ("tenant", "space", "revision", *self._columns, *Derived._fields)
+        columns = ("tenant", "space", "revision", *self._columns, *self._derived)
         self._db.run_many(
             f"INSERT INTO {self.name} ({', '.join(columns)}) VALUES ({marks(columns)})",
             [
-                (self._tenant, space.id, revisions[space], *self._row(record), *derived.columns())
+                (self._tenant, space.id, revisions[space], *self._row(record), *self._stored(derived))
                 for record, derived in pairs
                 for space in (space_of(record),)
             ],
@@ -146,9 +153,10 @@ class RecordTable(Table, Generic[Record]):
 
     def index_rows(self, space: Space, after: int, embedder: int, *, vectors: bool = True) -> Iterator[IndexRow]:
         """The rows written since revision `after`, in no particular order."""
-        vector = "vector" if vectors else "substr(terms, 1, 0)"
+        vector, more = ("vector", self._passage_vectors) if vectors else (_EMPTY, "NULL")
         sql = (
-            f"SELECT id, {self._index_columns}, terms, traits, CASE WHEN embedder = ? THEN {vector} END "
+            f"SELECT id, {self._index_columns}, terms, traits, CASE WHEN embedder = ? THEN {vector} END, "
+            f"CASE WHEN {self._is_uncut} THEN {_EMPTY} ELSE {self._passages} END, {more} "
             f"FROM {self.name} WHERE tenant = ? AND space = ? AND revision > ?"
         )
         return map(IndexRow._make, self._db.stream(sql, [embedder, self._tenant, space.id, after]))
@@ -163,7 +171,9 @@ class RecordTable(Table, Generic[Record]):
         return {id: 1 - distance for id, distance in self._db.rows(sql, [Vector(vector), *arguments, embedder])}
 
     def unembedded(self, spaces: Spaces, embedder: int) -> list[str]:
-        query = Query(condition="embedder IS NULL OR embedder != ?", values=[embedder], order=BY_ID)
+        query = Query(
+            condition=f"embedder IS NULL OR embedder != ? OR {self._is_uncut}", values=[embedder], order=BY_ID
+        )
         return [id for *_, id in self._scan(spaces, query)]
 
     def stored_terms(self, space: Space) -> Iterator[tuple[str, str, bytes, int]]:
@@ -175,13 +185,16 @@ class RecordTable(Table, Generic[Record]):
         pairs = list(changes)
         revisions = self._advance({space_of(record) for record, _ in pairs}, new_epoch=new_terms)
         self._db.run_many(
-            f"UPDATE {self.name} SET terms = ?, traits = ?, embedder = ?, vector = ?, revision = ? "
+            f"UPDATE {self.name} SET {' = ?, '.join(self._derived)} = ?, revision = ? "
             "WHERE tenant = ? AND id = ? AND text = ?",
             [
-                (*derived.columns(), revisions[space_of(record)], self._tenant, record.id, record.text)
+                (*self._stored(derived), revisions[space_of(record)], self._tenant, record.id, record.text)
                 for record, derived in pairs
             ],
         )
+
+    def _stored(self, derived: Derived) -> Row:
+        return derived.columns()[: len(self._derived)]
 
     def _advance(self, spaces: Spaces, *, new_epoch: bool = False) -> Mapping[Space, int]:
         """The space's row stays locked until the commit, so revisions appear in order."""

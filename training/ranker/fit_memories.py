@@ -1,6 +1,5 @@
-"""Fit the models that say which memories a request needs, and write them into the package. See README.md."""
+"""Fit the models of a request's intent and topics, and the ranker's weights for memories. See README.md."""
 
-import json
 import random
 import re
 from collections import Counter
@@ -10,14 +9,16 @@ from pathlib import Path
 import numpy as np
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
+from weights import case_of, each_alone, fit, write
 
 from wellkept.core.config import EmbedderSettings
 from wellkept.index.corpus import Corpus
 from wellkept.models.embedder import Embedder
 from wellkept.models.query import INTENTS, WEIGHTS, WITH_VECTORS, WORDS_ALONE, NeedsModel, request_codes
 from wellkept.models.vectors import unpack
-from wellkept.retrieve.evidence import gather
-from wellkept.retrieve.relevance import OTHER_MODEL, Floors, as_a_request
+from wellkept.retrieve.query import Query
+from wellkept.retrieve.query_words import content_words
+from wellkept.retrieve.ranker import nominate
 from wellkept.storage.tables.records import NEVER, IndexRow
 from wellkept.text.terms import packed_terms, term_code, terms, traits
 
@@ -27,9 +28,23 @@ FOLDS = 5
 PENALTY = 0.7
 WORDS_BESIDE_VECTORS = 0.6  # the scale of the word features
 TOPIC_TERMS = 80  # by which a memory is known to be about a topic
-STORES = 2  # that each request is put to
+NO_LABELS = ("past", "recap", "upcoming", "overview", "profile")  # which memories they need is not in the data
 WITHOUT_ANSWER = 0.35  # of the stores, lest the best of a store always seem good
-BAR = Floors(floor=0.13, near_best=0.58, spare_floor=0.01, spare_up_to=5, sensitive_floor=0.2)
+FEATURES = (
+    *(
+        "bias",
+        "unknown_words",
+        "meaning",
+        "close_meaning",
+        "behind_in_meaning",
+        "need",
+        "strong_need",
+        "behind_in_need",
+    ),
+    *("words", "words_if_unread", "own_thing", "lacks_own_thing"),
+)
+SET_BY_HAND = {"identifier": 2.0}  # the data has too few to fit it
+EMBEDDER = Embedder(EmbedderSettings())
 
 
 @dataclass
@@ -75,7 +90,7 @@ def read_data(rng: random.Random) -> list[Text]:
     for text in texts:
         if text.intent != "material" and rng.random() < 0.3:
             text.text = text.text[0].upper() + text.text[1:]
-    for text, vector in zip(texts, Embedder(EmbedderSettings()).vectors([text.text for text in texts]), strict=True):
+    for text, vector in zip(texts, EMBEDDER.vectors([text.text for text in texts]), strict=True):
         text.fold, text.vector = rng.randrange(FOLDS), vector
     return texts
 
@@ -162,34 +177,30 @@ def store_for(request: Text, memories: list[Text], facts: dict[str, Text], rng: 
 
 
 def examples(texts: list[Text], topics: list[str], rng: random.Random):
-    """For each variant, the signals of memories for requests, by models that have seen neither."""
-    found = {variant: ([], [], []) for variant in (WITH_VECTORS, OTHER_MODEL, WORDS_ALONE)}
+    """Requests put to small stores, read by models that have seen neither. Some go without vectors."""
     facts = {text.text: text for text in texts if text.area == "facts" and text.intent == "material"}
-    right = []
+    cases, right = [], []
     for fold in range(FOLDS):
         rest = [text for text in texts if text.fold != fold]
         models = {variant: NeedsModel(fit_needs(rest, topics, variant)) for variant in (WITH_VECTORS, WORDS_ALONE)}
         own = [text for text in texts if text.fold == fold]
         memories = [text for text in own if text.intent == "material" and text.area]
         for request in own:
-            by_variant = {variant: model.read(request.text, request.vector) for variant, model in models.items()}
-            intents = by_variant[WITH_VECTORS].intents
-            right += [max(intents, key=intents.get) == request.intent] if request.intent else []
-            if request.intent in ("past", "recap", "upcoming") or (request.intent == "material" and request.area):
+            read = {variant: model.read(request.text, request.vector) for variant, model in models.items()}
+            right += [read[WITH_VECTORS].likeliest == request.intent] if request.intent else []
+            if request.intent in NO_LABELS or (request.intent == "material" and request.area):
                 continue
-            for _ in range(STORES):
+            for variant in (WITH_VECTORS, WITH_VECTORS, WORDS_ALONE):
                 store = store_for(request, memories, facts, rng)
                 corpus = _corpus(store)
-                for variant, (rows, labels, importance) in found.items():
-                    needs = by_variant.get(variant, by_variant[WORDS_ALONE])
-                    meaning = corpus.similarities(None if variant == WORDS_ALONE else request.vector)
-                    needs = needs if request.intent == "material" else as_a_request(needs)
-                    signals = gather(corpus, request.text, needs, meaning, corpus.mask_of_all()).signals
-                    rows.append(np.array(list(signals.values())).T)
-                    labels += [bool(memory.topics & request.topics) for memory in store]
-                    importance += [3 if memory.text in request.topics | request.near else 1 for memory in store]
+                needs = read[variant] if request.intent == "material" else read[variant].as_a_request()
+                vector = request.vector if variant == WITH_VECTORS else None
+                query = Query(request.text, content_words(request.text), vector, needs, [])
+                found = nominate("memories", corpus, query, corpus.mask_of_all(), len(store), EMBEDDER)
+                labels = [bool(memory.topics & request.topics) for memory in store]
+                cases.append(case_of(found, FEATURES, labels, 3 if request.area == "facts" else 1))
     print(f"intents right: {np.mean(right):.3f}")
-    return list(signals), found
+    return cases
 
 
 def _corpus(store: list[Text]) -> Corpus:
@@ -207,20 +218,10 @@ def main() -> None:
     rng = random.Random(0)
     texts = read_data(rng)
     topics = sorted({topic for text in texts if text.area in ("code", "life") for topic in text.topics})
-    names, found = examples(texts, topics, rng)
-    fitted = {"bar": BAR._asdict()}
-    for variant, (rows, labels, importance) in found.items():
-        rows, labels = np.concatenate(rows), np.array(labels)
-        model = LogisticRegression(C=3, fit_intercept=False, solver="newton-cholesky").fit(rows, labels, importance)
-        fitted[variant] = dict(zip(names, model.coef_[0].astype(float).round(3).tolist(), strict=True))
-        chances = model.predict_proba(rows)[:, 1]
-        for floor in (BAR.floor, BAR.spare_floor):
-            passed = chances >= floor
-            print(f"{variant} at {floor}: recall {passed[labels].mean():.3f}, precision {labels[passed].mean():.3f}")
-    WEIGHTS.mkdir(exist_ok=True)
-    (WEIGHTS / "relevance.json").write_text(json.dumps(fitted, indent=1) + "\n", encoding="utf-8")
     for variant in (WITH_VECTORS, WORDS_ALONE):
         np.savez_compressed(WEIGHTS / f"{variant}.npz", **fit_needs(texts, topics, variant))
+    weights = fit(examples(texts, topics, rng), each_alone, 2e-4)
+    write("memories", dict(zip(FEATURES, weights, strict=True)), SET_BY_HAND)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,125 @@
+"""The passages of the history that a prompt needs, and no more."""
+
+from collections.abc import Callable, Collection
+from typing import NamedTuple
+
+import numpy as np
+
+from wellkept.core.kinds import SPOKEN, Role
+from wellkept.core.scope import Scope
+from wellkept.core.time import to_micros
+from wellkept.engine import Engine
+from wellkept.index.corpus import Corpus, Mask, RowIndexes, best
+from wellkept.index.threads import NONE
+from wellkept.models.embedder import Embedder
+from wellkept.models.query import A_SEARCH
+from wellkept.models.vectors import Floats, unit_rows
+from wellkept.retrieve.features import Features
+from wellkept.retrieve.query import Query
+from wellkept.retrieve.ranker import KINDS, rank
+from wellkept.retrieve.search import has_evidence, prepare
+
+NOMINEES = 60
+# In the log of the odds. Nothing is given unless the best reaches the first; then each must reach the second.
+SURE, FLOOR = -2.2, -5.5
+BEHIND = 5.5  # how far a score may lie below the best
+SAME_SESSION = 2.0  # what each better passage of its session takes from a score, in an overview
+SAME_MATTER = 0.7  # the cosine from which a later statement of the user's may be a change of an earlier one
+ITSELF = 0.95  # a cosine
+MIN_STANDING_NEED = 0.05  # for a rule that shares neither words nor meaning with a task
+NEAREST_MISSES = 3
+
+
+class Excerpt(NamedTuple):
+    id: str  # of the message
+    start: int
+    end: int
+    why: str
+    prompt: str  # the id of the message that opens its exchange
+    is_rule: bool  # it is wanted for what it lays down, and not as an answer
+    newer: int | None  # the place among the excerpts of what the user last said on the same matter
+
+
+class Excerpts(NamedTuple):
+    query: Query
+    wanted: list[Excerpt]  # the best first
+    left_out: dict[str, str]
+
+
+def excerpts(
+    engine: Engine, scope: Scope, text: str, read: Callable[[str], Query], seen: Collection[str]
+) -> Excerpts | None:
+    """From what was spoken outside this session. `None` if there is nothing of the kind."""
+    if (query := prepare(engine, scope, text, read, is_spoken=True)) is None:
+        return None
+    # A question about someone who took part in a conversation is about that conversation.
+    is_about_them = query.speakers and text.endswith("?")
+    query = query._replace(
+        needs=query.needs._replace(intents=A_SEARCH.intents) if is_about_them else query.needs.as_a_request()
+    )
+    spaces = scope.history_spaces
+    with (
+        engine.store.reading(scope.tenant) as tx,
+        engine.index.corpus(scope.tenant, tx.messages, spaces, [query.vector]) as corpus,
+    ):
+        usable = (corpus.until.values > to_micros(engine.now())) & corpus.state.among(SPOKEN)
+        is_own = corpus.session.among([scope.session] if scope.session else [])
+        query, usable = in_session(query, corpus, usable & is_own, engine.embedder), usable & ~is_own
+        if not usable.any():
+            return None
+        ranking = rank("messages", corpus, query, usable, NOMINEES, engine.embedder)
+        features = ranking.features
+        ids = [corpus.ids[row] for row in features.rows.tolist()]
+        order = _needed(features, ranking.scores)
+        if not len(order):
+            nearest = np.argsort(-ranking.scores)[:NEAREST_MISSES].tolist()
+            return Excerpts(query, [], {ids[place]: "it matches too weakly" for place in nearest})
+        newer = _newer(corpus, features, order)
+        places = [place for place in dict.fromkeys([*order.tolist(), *newer.values()]) if ids[place] not in seen]
+        is_task = query.needs.chance(*KINDS["question"]) < 0.5
+        wanted = [
+            Excerpt(
+                ids[place],
+                corpus.starts.values.item(row := features.rows[place]),
+                corpus.ends.values.item(row),
+                why if place in order else "it may change something else that is quoted",
+                corpus.ids[corpus.threads().exchange.values[row]],
+                is_task and features.standing[place] > features.bm25[place] * features.words[place] + 0.3,
+                places.index(newer[place]) if newer.get(place, NONE) in places else None,
+            )
+            for place, why in zip(places, ranking.reasons(np.array(places, dtype=np.intp)), strict=True)
+        ]
+    return Excerpts(query, wanted, {})
+
+
+def in_session(query: Query, corpus: Corpus, said: Mask, embedder: Embedder) -> Query:
+    """The query as a prompt of the session that has `said` so much. It may be stored there already itself."""
+    if not said.any():
+        return query
+    cosines = embedder.on_default_scale(corpus.similarities(query.vector)[said])
+    return query._replace(follow_up=float(cosines.max(where=cosines < ITSELF, initial=0)))
+
+
+def _needed(features: Features, scores: Floats) -> RowIndexes:
+    """The nominees' places, best first, until the scores fall away. An overview is spread across sessions."""
+    order = best(scores, has_evidence(features) | (features.standing_need > MIN_STANDING_NEED), len(scores))
+    if not len(order) or scores[order[0]] < SURE:
+        return order[:0]
+    if features.query.needs.likeliest == "overview":
+        order = order[scores[order] >= FLOOR]
+        sessions = features.corpus.session.values[features.rows[order]]
+        better = np.tril(sessions[:, None] == sessions, -1).sum(axis=1)
+        return order[np.argsort(SAME_SESSION * better - scores[order], kind="stable")][:NOMINEES]
+    return order[scores[order] >= max(scores[order[0]] - BEHIND, FLOOR)][:NOMINEES]
+
+
+def _newer(corpus: Corpus, features: Features, order: RowIndexes) -> dict[int, int]:
+    """For each of the user's statements among `order`, the likest nominee of a later session, if it is alike."""
+    rows = features.rows
+    if (vectors := corpus.vectors_at(rows)) is None:
+        return {}
+    units, at, sessions = unit_rows(vectors), corpus.at.values[rows], corpus.session.values[rows]
+    states = corpus.state.among([Role.USER])[rows] & ~features.asks & ~features.unread
+    is_later = (at > at[:, None]) & ((sessions != sessions[:, None]) | (sessions == 0))
+    alike = (units @ units.T) * (is_later & states & states[:, None])
+    return {place: int(alike[place].argmax()) for place in order.tolist() if alike[place].max() >= SAME_MATTER}
