@@ -43,6 +43,7 @@ OPTIONS = {
     "content": "path",
     "scrub.value": None,  # standard input
     "fixes.command": "failed",
+    "broken_rules.content": "content",
     "undo_consolidation.id": "undo",
     "upload_file.name": "path",
     "distill.session": "name",

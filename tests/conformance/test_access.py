@@ -157,6 +157,7 @@ ELSEWHERE = {
     "similarity",
     "users",
     "fixes",
+    "broken_rules",
     "add_tenant_fact",
     "clear_tenant_facts",
     "create_token",

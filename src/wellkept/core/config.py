@@ -84,6 +84,7 @@ class ContextSettings(NamedTuple):
 class HookSettings(NamedTuple):
     exclude: tuple[str, ...] = ()
     tool_output_chars: int = 2000
+    enforce_rules: bool = True  # stop a command or an edit that one of the user's rules forbids
 
 
 class Config(NamedTuple):

@@ -45,6 +45,16 @@ def checkout_of(path: Path) -> Path | None:
     return None
 
 
+def branch_of(path: Path) -> str | None:
+    """The branch that is checked out in the repository that holds the folder."""
+    with suppress(OSError, ValueError):
+        if checkout := checkout_of(path):
+            git = checkout / ".git"
+            git = git if git.is_dir() else checkout / os.fsdecode(_start_of(git)).removeprefix("gitdir:").strip()
+            return os.fsdecode(_start_of(git / "HEAD")).strip().partition("ref: refs/heads/")[2] or None
+    return None
+
+
 def is_excluded(given: str | Path, patterns: Sequence[str]) -> bool:
     """Whether the folder, or one above it, is named or matched. A worktree goes with its repository."""
     if not patterns:

@@ -11,6 +11,7 @@ OVER_STATEMENTS = (
 )
 TENANT_FACTS = 50  # the newest are kept
 QUERY_BYTES = 1024 * 1024
+ACTION_BYTES = 256 * 1024  # of a command line, or an edit's text, that is checked against the rules
 METADATA_BYTES = 16 * 1024
 METADATA_DEPTH = 16
 NAME_BYTES = 1024

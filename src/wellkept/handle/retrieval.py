@@ -8,11 +8,14 @@ from typing import Any
 from wellkept.access import authorization
 from wellkept.access.authorization import Action
 from wellkept.core import limits
+from wellkept.core.errors import BadInput
+from wellkept.core.records import Memory
 from wellkept.core.results import (
     Hit,
 )
 from wellkept.core.scope import Scope
 from wellkept.core.time import Moment
+from wellkept.features.rules import flow as rules
 from wellkept.handle.arguments import Choice, checked_list
 from wellkept.handle.call import Call
 from wellkept.handle.operation import operation
@@ -173,6 +176,24 @@ class Retrieval:
 
         scope = call.scope
         return fixes(call.engine, scope, _query(call, command), _query(call, output), _budget(call, None))
+
+    @operation(Action.READ, "POST /broken-rules")
+    def broken_rules(
+        self, call: Call, action: str, *, tool: str = "bash", content: str = "", branch: str | None = None
+    ) -> list[Memory]:
+        """The user's own rules that a command or an edit would plainly break. Nothing is run or stored.
+
+        Args:
+            action: The command line, or the file's path within the project.
+            tool: `bash` or `powershell`; or for a file `edit`, `create`, or `write` if it may or may not exist.
+            content: The text that would be added to the file.
+            branch: The git branch that is checked out.
+        """
+        if tool not in rules.TOOLS:
+            raise BadInput(f"tool must be one of: {', '.join(rules.TOOLS)}.")
+        given = {"The action": action, "content": content, "branch": branch or ""}
+        texts = (limits.check_text(text, name, limits.ACTION_BYTES) for name, text in given.items())
+        return rules.broken_rules(call.engine, call.scope, rules.Attempt(tool, *texts))
 
     @operation(Action.READ, "GET /handoff")
     def handoff(self, call: Call) -> str:

@@ -143,6 +143,20 @@ def fixes(
     run.show(told, lambda text: print(text) if text else display.tell("This error has not been seen here before."))
 
 
+@command(app, GROUP)
+def broken_rules(
+    run: Run,
+    action: Annotated[str, typer.Argument(help="A command line, or a file's path within the project.")],
+    tool: Annotated[str, typer.Option(help="bash or powershell; for a file, edit, create or write.")] = "bash",
+    content: Annotated[str, typer.Option(help="The text to be added to the file; - reads standard input.")] = "",
+    branch: Annotated[str | None, typer.Option(help="The git branch that is checked out.")] = None,
+) -> None:
+    """Your rules for which a hook would stop this command or edit. Nothing is run."""
+    found = run.mem.broken_rules(action, tool=tool, content=text_or_input(content), branch=branch)
+    rows = ((memory.id, memory.text) for memory in found)
+    run.show(found, lambda _: display.table(("id", "text"), rows, empty="It breaks no rule that wellkept can check."))
+
+
 def _print_block(text: str, why: dict[str, str]) -> None:
     print(text, end="\n" * bool(text))
     if why:

@@ -6,11 +6,12 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from wellkept.formats.client_text import is_from_a_program, users_words
-from wellkept.interfaces.hooks.actions import NO_ACTION, Action, read_action
+from wellkept.interfaces.hooks.actions import NO_ACTION, Action, read_action, read_additions
 from wellkept.interfaces.hooks.transcripts import copilot_reply, has_codex_command_failed
 
 START, PROMPT, TOOL, REPLY, COMPACTED, END = "start", "prompt", "tool", "reply", "compacted", "end"
-MAYBE_COMPACTED, COMMAND, SUBAGENT = "maybe-compacted", "command", "subagent"
+MAYBE_COMPACTED, COMMAND, SUBAGENT = "maybe-compacted", "before-tool", "subagent"
+REFUSED = "wellkept did not let this run"
 MAX_CONTEXT = 10_000  # past this a client may write the text to a file, and show its model only a part
 
 
@@ -18,6 +19,8 @@ class Client(NamedTuple):
     title: str
     moments: dict[str, str]  # by the client's name for each event
     counts_bytes: bool = False  # towards `MAX_CONTEXT`; the others count as JavaScript does, in UTF-16 units
+    acting_tools: str = ""  # a pattern for those that run a command or change a file, where hooks take one
+    tells_before_tools: bool = False  # whether a hook can add context before a tool runs
     keeps_context: bool = True  # whether what is added to a prompt is still there in the next turn
     folder_variable: str = ""  # holds the folder that the session began in, while `cwd` follows the agent's shell
 
@@ -36,16 +39,33 @@ _OPENCODE = {"session.start": START, "chat.message": PROMPT, "tool.execute.after
 _FAILURES = {"PostToolUseFailure": TOOL}
 _AHEAD = {"PreToolUse": COMMAND, "SubagentStart": SUBAGENT}
 CLIENTS = {
-    "claude-code": Client("Claude Code", _CLAUDE | _FAILURES | _AHEAD, folder_variable="CLAUDE_PROJECT_DIR"),
-    "codex": Client("Codex", _CLAUDE | _AHEAD, counts_bytes=True),
-    "gemini": Client("Gemini CLI", _GEMINI | {"PreCompress": COMPACTED}, keeps_context=False),
+    "claude-code": Client(
+        "Claude Code",
+        _CLAUDE | _FAILURES | _AHEAD,
+        acting_tools="Bash|PowerShell|Edit|MultiEdit|Write|NotebookEdit",
+        tells_before_tools=True,
+        folder_variable="CLAUDE_PROJECT_DIR",
+    ),
+    "codex": Client(
+        "Codex", _CLAUDE | _AHEAD, counts_bytes=True, acting_tools="Bash|apply_patch", tells_before_tools=True
+    ),
+    "gemini": Client(
+        "Gemini CLI",
+        _GEMINI | {"BeforeTool": COMMAND, "PreCompress": COMPACTED},
+        acting_tools="^(?:run_shell_command|write_file|replace)$",
+        keeps_context=False,
+    ),
+    # Its hook before a tool must answer "allow" or "deny", and "allow" could skip the user's own approval.
     "cursor": Client("Cursor", _CURSOR | _CURSOR_TOOLS | {"preCompact": COMPACTED}),
-    "pi": Client("pi", _PI | {"session_compact": COMPACTED, "session_shutdown": END}),
-    "opencode": Client("OpenCode", _OPENCODE | {"session.compacted": COMPACTED, "session.deleted": END}),
+    "pi": Client("pi", _PI | {"tool_call": COMMAND, "session_compact": COMPACTED, "session_shutdown": END}),
+    "opencode": Client(
+        "OpenCode", _OPENCODE | {"tool.execute.before": COMMAND, "session.compacted": COMPACTED, "session.deleted": END}
+    ),
     "copilot": Client(
         "Copilot CLI",
-        _CLAUDE | _FAILURES | {"PreCompact": COMPACTED},
+        _CLAUDE | _FAILURES | {"PreToolUse": COMMAND, "PreCompact": COMPACTED},
         counts_bytes=True,
+        acting_tools="Bash|PowerShell|Edit|Write|bash|powershell|edit|create|apply_patch",
         folder_variable="COPILOT_PROJECT_DIR",
     ),
 }
@@ -74,6 +94,8 @@ class Event(NamedTuple):
     subagent: str = ""  # its id, if the event is a subagent's
     first_folder: str | None = None  # where the session began, if the client says so
     action: Action = NO_ACTION
+    additions: tuple[tuple[str, str], ...] = ()  # before an edit: each file, with its new lines
+    can_ask: bool = False  # the client would put a hook's question to a person
     id: str = ""  # by which its message is stored once, even if the work is done again
 
     @property
@@ -101,6 +123,9 @@ def read_event(agent: str, payload: Mapping[str, Any], environment: Mapping[str,
         subagent=str(payload.get("agent_id") or ""),
         first_folder=environment.get(CLIENTS[agent].folder_variable) or None,
     )
+    if moment == COMMAND and agent == "claude-code":
+        is_attended = not environment.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk")
+        event = event._replace(can_ask=is_attended and payload.get("permission_mode") in ("default", "acceptEdits"))
     if moment in (TOOL, COMMAND):
         return _with_tool(agent, event, payload)
     if moment == SUBAGENT:
@@ -127,11 +152,14 @@ def _with_tool(agent: str, event: Event, payload: Mapping[str, Any]) -> Event | 
         return None
     output = next((payload[field] for field in _OUTPUT_FIELDS if payload.get(field)), "")
     text = "\n".join(_lines(_unpacked(output)))
+    if REFUSED in text[:200]:  # nothing ran, and the rest quotes a memory
+        return None
     has_failed = event.name.endswith("Failure") or bool(payload.get("error") or payload.get("is_error"))
     action = read_action(tool, _unpacked(payload.get("tool_input")), text, has_failed=has_failed)
+    if event.moment == COMMAND:
+        additions = read_additions(_unpacked(payload.get("tool_input"))) if action.edited else []
+        return event._replace(tool=tool, action=action, additions=tuple(additions)) if action != NO_ACTION else None
     if "wellkept" in action.command and re.search(_OWN_COMMAND, action.command[:4000]):
-        return None
-    if event.moment == COMMAND and not action.command:
         return None
     if agent == "codex" and event.moment == TOOL and action.command and not action.has_failed:
         call = _string(payload, "transcript_path"), _string(payload, "tool_use_id")
@@ -166,6 +194,19 @@ def _lines(value: object, key: str = "") -> Iterator[str]:
             yield from _lines(item, key)
     elif value is not None and value is not False and value != "":
         yield f"{key}: {value}" if key else str(value)
+
+
+def refusal(agent: str, event: Event, reason: str, notice: str) -> dict[str, Any]:
+    """`reason` is for the model and `notice` for the user. No answer of a hook's ever allows a tool."""
+    if agent == "gemini":
+        return {"decision": "deny", "reason": reason, "systemMessage": notice}
+    denial = {"permissionDecision": "deny", "permissionDecisionReason": reason}
+    if agent == "copilot":
+        return denial
+    if event.can_ask:
+        question = {"permissionDecision": "ask", "permissionDecisionReason": notice, "additionalContext": reason}
+        return {"hookSpecificOutput": {"hookEventName": event.name, **question}}
+    return {"hookSpecificOutput": {"hookEventName": event.name, **denial}, "systemMessage": notice}
 
 
 def answer(agent: str, event: Event, context: str, notice: str) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from wellkept.core.location import MARKDOWN
 from wellkept.core.records import AGENT
 from wellkept.core.results import Outcome
 from wellkept.handle import Handle
-from wellkept.interfaces.hooks import clients, distilling
+from wellkept.interfaces.hooks import clients, distilling, rules
 from wellkept.interfaces.hooks.clients import Event
 from wellkept.interfaces.hooks.state import AGAIN, RAN, HookState, command_mark
 from wellkept.secrets.printed import revealing
@@ -50,6 +50,7 @@ class Turn:
         self._log = log
         self._client = clients.CLIENTS[agent]
         self.context = ""
+        self.refusal = ""  # why the tool is not to run
         self.notices: list[str] = []
         self.is_kept = False  # its message is stored, waits to be, or is not wanted
         self._seen: dict[str | None, list[str]] = {}  # by listener
@@ -58,7 +59,7 @@ class Turn:
         {
             clients.START: self._start,
             clients.PROMPT: self._prompt,
-            clients.COMMAND: self._command,
+            clients.COMMAND: self._before_tool,
             clients.TOOL: self._tool,
             clients.SUBAGENT: self._subagent,
             clients.REPLY: self._reply,
@@ -128,8 +129,27 @@ class Turn:
         if call.get(ERROR, SILENT_FAILURE) != SILENT_FAILURE and self._config.context.history:
             self._attempt(lambda: self._tell_fixes(call[COMMAND]))
         self._keep("\n".join(filter(None, parts)), "tool", self._shortened(event.tool, 200) or None, call)
-        if self._state.owes_rules(self._agent, event):
+        if not self._client.tells_before_tools:
             self._command()
+
+    def _before_tool(self) -> None:
+        # Without a record of it, a refusal would come again and again.
+        if self._config.hooks.enforce_rules and self._state.is_writable:
+            self._attempt(self._enforce_rules)
+        if self._client.tells_before_tools and not self.refusal:
+            self._command()
+
+    def _enforce_rules(self) -> None:
+        """Ask the user where the client can. Otherwise refuse, but only once a session for the same rule and action."""
+        event = self._event
+        listener, is_asked = event.listener or self._agent, event.can_ask
+        found = rules.broken(self._mem, self._agent, event, Path(event.folder or ""))
+        seen = self._state.seen(listener)
+        new = {mark: rule for rule, action in found if (mark := command_mark(rule.id + action)) not in seen}
+        if broken := list({rule.id: rule for rule in new.values()}.values()):
+            self.refusal = rules.reason(broken, is_asked=is_asked)
+            self.notices.append(rules.notice(broken, is_asked=is_asked))
+            self._note_seen(listener, seen if is_asked else [*seen, *new])
 
     def _call(self) -> dict[str, Any]:
         """The metadata by which recaps and fixes know what the call did."""
@@ -150,9 +170,10 @@ class Turn:
     def _command(self) -> None:
         """Bring the rules for what the agent is doing, once a session for each kind of command."""
         listener, kinds = self._event.listener, programs(self._event.action.command)
-        seen = self._state.seen(listener)
-        added = self._inject("; ".join(kinds), seen, history=False)
-        self._note_seen(listener, [*seen, *map(command_mark, kinds), *added])
+        seen, marks = self._state.seen(listener), list(map(command_mark, kinds))
+        if listener and not set(marks) <= set(seen):
+            added = self._inject("; ".join(kinds), seen, history=False)
+            self._note_seen(listener, [*seen, *marks, *added])
 
     def _subagent(self) -> None:
         given = self._inject(None, [], history=False)

@@ -57,12 +57,11 @@ class Hook:
         store = self._store()
         with suppress(OSError):  # a store that is read-only can still be read
             HookState(store).note_run(agent, is_warm=self._is_warm)
-        if event and event.moment == clients.COMMAND:  # the agent waits for this before each command
-            event = event if HookState(store).is_new_command(event.listener, event.action.command) else None
         if event:
             self._where = f"{agent} {event.name}"
             self._asked = agent, event
-            self._act(agent, event._replace(id=self._request["id"]), store, open_store)
+            here = Path(self._request["cwd"], event.folder or "")
+            self._act(agent, event._replace(id=self._request["id"], folder=str(here)), store, open_store)
 
     def reply(self) -> Reply:
         """The answer as far as it has come. The user is told of a prompt that may be lost."""
@@ -72,7 +71,10 @@ class Hook:
             context, notices = (turn.context, turn.notices) if turn else ("", [])
             if event.moment == clients.PROMPT and event.is_typed and not (turn and turn.is_kept):
                 notices = [NOT_KEPT, *notices]
-            answer = clients.answer(agent, event, context, _one_line(notices))
+            if turn and turn.refusal:
+                answer = clients.refusal(agent, event, turn.refusal, _one_line(notices))
+            else:
+                answer = clients.answer(agent, event, context, _one_line(notices))
         return {"answer": json.dumps(answer) if answer else "", "distilling": self._distilling}
 
     def commit(self) -> None:
@@ -98,7 +100,7 @@ class Hook:
         return resolve(self._options["store"]) if "store" in self._options else default_store()
 
     def _act(self, agent: str, event: clients.Event, store: Path | str, open_store: OpenStore) -> None:
-        options, here, state = self._options, Path(self._request["cwd"], event.folder or ""), HookState(store)
+        options, here, state = self._options, Path(event.folder or ""), HookState(store)
         config = load_config(store if isinstance(store, Path) else None, options.get("config"))
         folder = _project_folder(here, event, state)
         if any(is_excluded(path, config.hooks.exclude) for path in {here, folder}):

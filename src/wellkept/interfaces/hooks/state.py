@@ -7,13 +7,11 @@ from pathlib import Path
 
 from wellkept.core.ids import digest
 from wellkept.core.private_files import private_folder
-from wellkept.interfaces.hooks.clients import CLIENTS, COMMAND, Event
-from wellkept.shell.commands import programs
 
 LOG_BYTES = 256 * 1024
 SESSION_SECONDS = 30 * 86400
 AGAIN = "again"  # among a session's ids: its context was compacted away
-RAN = "ran-"  # among them too, it starts the mark of a kind of command that the session has run
+RAN = "ran-"  # among them too, it starts the mark of a kind of command that was run, or of a call that was refused
 
 
 def command_mark(kind: str) -> str:
@@ -33,6 +31,10 @@ class HookState:
     @property
     def paused(self) -> bool:
         return (self.folder / "paused").exists()
+
+    @property
+    def is_writable(self) -> bool:
+        return os.access(self.folder, os.W_OK)
 
     def pause(self) -> None:
         _write(self.folder / "paused", "")
@@ -72,16 +74,6 @@ class HookState:
 
     def seen(self, session: str | None) -> list[str]:
         return _read(self._session(session)).split() if session else []
-
-    def is_new_command(self, session: str | None, command: str) -> bool:
-        """Whether it does something that the session has not done yet."""
-        marks = set(map(command_mark, programs(command))) if session and command else set()
-        return bool(marks) and not marks <= set(self.seen(session))
-
-    def owes_rules(self, agent: str, event: Event) -> bool:
-        """Whether a tool has run a new kind of command, in a client that gave no chance to speak beforehand."""
-        asks_first = COMMAND in CLIENTS[agent].moments.values()
-        return not asks_first and self.is_new_command(event.listener, event.action.command)
 
     def set_seen(self, session: str | None, ids: list[str]) -> None:
         if session:

@@ -43,6 +43,11 @@ export const Wellkept = async ({ client, directory }) => {
         parts.push({ id: `${parts.at(-1).id}w`, sessionID, messageID: message.id, type: "text", synthetic: true, text });
       }
     },
+    "tool.execute.before": async ({ tool, sessionID }, { args }) => {
+      if (!ACTING_TOOLS.test(tool)) return;
+      const reason = await hook("tool.execute.before", sessionID, { tool_name: tool, tool_input: args });
+      if (reason) throw new Error(reason);
+    },
     "tool.execute.after": async ({ tool, sessionID, args }, output) => {
       const tool_response = output?.output ?? output?.content;
       const call = { tool_name: tool, tool_input: args, tool_response, is_error: Boolean(output?.metadata?.exit) };

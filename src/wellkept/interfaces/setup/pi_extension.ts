@@ -27,6 +27,11 @@ export default function (pi) {
     typed = undefined;
     if (content) return { message: { customType: "wellkept", content, display: false } };
   });
+  pi.on("tool_call", async (event, ctx) => {
+    if (!ACTING_TOOLS.test(event.toolName)) return;
+    const reason = await hook("tool_call", ctx, { tool_name: event.toolName, tool_input: event.input });
+    if (reason) return { block: true, reason };
+  });
   pi.on("tool_result", async (event, ctx) => {
     const tool_response = textOf(event.content);
     const call = { tool_name: event.toolName, tool_input: event.input, tool_response, is_error: event.isError };

@@ -1,8 +1,10 @@
 import { spawn } from "node:child_process";
 
 const COMMAND = [];
+const ACTING_TOOLS = /bash|powershell|edit|write|patch/i;
 
 // Resolves to the text for the model and the line for the user. A fault gives neither, and never stops the agent.
+// Before a tool, any text for the model is the reason why the tool is not to run.
 function runHook(event) {
   return new Promise((resolve) => {
     const options = { stdio: ["pipe", "pipe", "ignore"], timeout: 10000, windowsHide: true };
@@ -16,5 +18,8 @@ function runHook(event) {
   })
     .then((output) => JSON.parse(output || "{}"))
     .catch(() => ({}))
-    .then((answer) => ({ context: answer.hookSpecificOutput?.additionalContext ?? "", notice: answer.systemMessage }));
+    .then(({ hookSpecificOutput: output, systemMessage: notice }) => ({
+      context: output?.additionalContext ?? output?.permissionDecisionReason ?? "",
+      notice,
+    }));
 }

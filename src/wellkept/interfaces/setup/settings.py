@@ -47,7 +47,7 @@ def lacks_hooks(text: str, agent: str) -> bool:
     if agent in PLUGINS:
         return text != plugin("", agent, plugin_command(text))
     wired = {event for event, entries in _table(text, "hooks").items() if any(_ours(entries))}
-    return not wired >= CLIENTS[agent].moments.keys()
+    return not wired >= CLIENTS[agent].moments.keys() or CLIENTS[agent].acting_tools not in text
 
 
 def with_server(text: str, agent: str, command: Command, variables: Sequence[str] = ()) -> str:
@@ -162,10 +162,10 @@ def _hook_entries(agent: str, command: Sequence[str]) -> dict[str, dict[str, Any
     for event, moment in CLIENTS[agent].moments.items():
         timeout = END_TIMEOUT_SECONDS if moment == END else TIMEOUT_SECONDS
         hook = {**start, "timeout": timeout * 1000 if agent == "gemini" else timeout}
+        only = {"matcher": CLIENTS[agent].acting_tools} if moment == COMMAND else {}
         if agent == "copilot":
-            entries[event] = {"type": "command", "exec": program, "args": arguments, "timeoutSec": timeout}
+            entries[event] = {**only, "type": "command", "exec": program, "args": arguments, "timeoutSec": timeout}
         else:
-            only = {"matcher": "Bash"} if moment == COMMAND else {}
             entries[event] = hook if agent == "cursor" else {**only, "hooks": [{"type": "command", **hook}]}
     return entries
 

@@ -150,6 +150,11 @@ class Memories(RecordTable[Memory]):
         condition = f"r.status = 'current' AND r.type IN ({marks(types)})"
         return self._select(spaces, condition, list(map(str, types)), order=BY_ID)
 
+    def current_texts(self, spaces: Spaces, longest: int) -> dict[str, str]:
+        """By their ids. This is far quicker than loading the records."""
+        query = Query("r.id, r.text", "status = 'current' AND length(r.text) <= ?", [longest])
+        return {row[0]: row[1] for row in self._scan(spaces, query)}
+
     def ids_of_types(self, spaces: Spaces, types: Collection[str]) -> list[str]:
         query = Query(condition=f"type IN ({marks(types)})", values=list(map(str, types)))
         return [id for (id,) in self._scan(spaces, query)]
