@@ -48,7 +48,8 @@ def unwrapped(program: str, words: list[str]) -> tuple[list[str], list[str]]:
             return words[:at], words[at + 1 :]
         if " " not in word and (word.startswith("-") or "=" in word or word.lower() == "/c"):
             continue
-        if " " in word or (word in glossary.programs() if is_a_value else not left):
+        may_be_done = is_a_value or any(map(_takes_a_value, words[start:at]))  # an operand may have passed for a value
+        if " " in word or (may_be_done and word in glossary.programs()) or not (is_a_value or left):
             return words[:at], words[at:]
         left -= not is_a_value
     return words, []
@@ -84,13 +85,14 @@ def sort_out(program: str, words: Sequence[str]) -> Arguments:
     return found._replace(operands=found.operands[:MAX_OPERANDS])
 
 
-def meanings(program: str, flags: set[str], subcommands: set[str], operands: Sequence[str]) -> list[str]:
+def meanings(program: str, arguments: Arguments, subcommands: set[str], variables: Sequence[str]) -> list[str]:
     """The words of each of the glossary's entries that fits."""
 
     def has(choice: str) -> bool:
-        if choice.startswith("@"):
-            return any(fnmatchcase(word, choice[1:]) for word in operands)
-        return choice in subcommands or any(fnmatchcase(flag, choice) for flag in flags)
+        if choice[0] in "@$":
+            words = arguments.operands if choice[0] == "@" else map(str.lower, variables)
+            return any(fnmatchcase(word, choice[1:]) for word in words)
+        return choice in subcommands or any(fnmatchcase(flag, choice) for flag in arguments.flags)
 
     def fits(slot: str) -> bool:
         return any(map(has, slot.lstrip("!").split("|"))) != slot.startswith("!")

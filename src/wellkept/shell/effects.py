@@ -94,7 +94,7 @@ def _of_command(command: Command, shell: str, place: _Place, depth: int) -> Iter
 def _of_program(command: Command, programs: list[str], words: list[str], place: _Place) -> Iterator[Effect]:
     program, arguments = programs[0], sort_out(programs[0], words)
     said = {*arguments.subcommands}.union(*map(_parts, arguments.subcommands if program != "git" else ()))
-    glossed = meanings(program, arguments.flags, said, [*arguments.operands, *map(str.lower, command.variables)])
+    glossed = meanings(program, arguments, said, command.variables)
     if "<nothing>" in glossed:
         return
     does = {word for word in glossed if word[0].isalnum()}
@@ -144,8 +144,9 @@ def _names(program: str, arguments: Arguments, place: _Place) -> set[str]:
     else:
         names = set(map(str.lower, operands)).union(*map(_parts, [place.folder, *operands]))
     names |= place.names | {IN_THE_PROJECT}
-    is_remote = "ssh" in place.programs or glossary.keys(names) & {"prod", "stage"}
-    return names if is_remote else names | {"local"}
+    if "ssh" in place.programs or "push" in arguments.subcommands or glossary.keys(names) & {"prod", "stage"}:
+        return names
+    return names | {"local", *(() if "test" in names else ("dev",))}
 
 
 def _git_names(verb: str, arguments: Arguments, place: _Place) -> set[str]:

@@ -67,6 +67,19 @@ def verbs() -> frozenset[str]:
     return frozenset(key(word.lstrip(">")) for entry in entries for word in (*entry.keys, *entry.words))
 
 
+@cache
+def nouns() -> frozenset[str]:
+    """The keys of all that a command or an edit can be said to act on."""
+    entries = (*section("commands"), *section("files"), *section("names"))
+    said = keys(word for entry in entries for word in entry.words if word.isalpha())
+    return frozenset(said - verbs())
+
+
+def is_a_switch(word: str) -> bool:
+    """Whether some command is known to have a flag of this name."""
+    return any(f"--{key(word)}" in entry.words for entry in section("commands"))
+
+
 def rivals(program: str) -> Iterator[Entry]:
     return (entry for entry in section("rivals") if program in entry.keys)
 

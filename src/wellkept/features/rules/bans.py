@@ -47,24 +47,31 @@ class _Reader:
                     self._terms(re.sub(r"(?i)\b(?:you're|working|editing|writing)\b", "", head)),
                     "".join(rest),
                 )
-            bans = list(self._forbidden(clause)) or list(self._required(clause))
+            bans = self._in_clause(clause)
             found += (ban._replace(terms=_telling(ban.terms + scope)) for ban in bans if ban.terms)
             self._earlier.append(whole)
         return [_with_allowed(ban, self._allowed) for ban in found]
 
-    def _forbidden(self, whole: str) -> Iterator[Ban]:
+    def _in_clause(self, whole: str) -> list[Ban]:
         clause, *exception = re.split(f"(?i){grammar.EXCEPTION}", re.sub(r"(?i),? not even .*", "", whole), maxsplit=1)
         if (exceptions := self._exceptions(*exception) if exception else ()) is None:
-            return
+            return []
+        bans = list(self._forbidden(clause)) or self._required(clause)
+        return [ban._replace(exceptions=ban.exceptions + exceptions) for ban in bans]
+
+    def _forbidden(self, clause: str) -> Iterator[Ban]:
         for form, unsaid in grammar.PROHIBITIONS:
             if match := _match(form, clause):
                 parts = match.groupdict("")
                 what = f"{parts.get('verb') or unsaid} {parts['what']}{parts.get('more', '')}".strip()
-                yield from (Ban(phrase, exceptions) for phrase in self._phrases(what, clause))
+                yield from (Ban(phrase) for phrase in self._phrases(what, clause))
         if (match := _match(grammar.ONLY_WITHIN, clause)) and (places := self._alternatives(match[2])):
             verbs = (phrase[0] for phrase in self._alternatives(match[1]) if phrase[0].is_verb)
             if all("/" in place[0].word for place in places):
                 yield from (Ban((verb, Term("file")), tuple(places)) for verb in verbs)
+        if (match := _match(grammar.ONLY_ONE_FILE, clause)) and (file := self._terms(match[2])):
+            folder, _, name = file[0].word.rpartition("/")  # the files beside it are meant
+            yield from [Ban((Term(match[1]), Term(f"{folder}/")), (file,))] if folder and name else []
 
     def _exceptions(self, word: str, text: str) -> tuple[Phrase, ...] | None:
         """`None` if it depends on something that no command shows, such as whether the tests have run."""
@@ -73,17 +80,19 @@ class _Reader:
             if not terms and word.lower().startswith("outside"):  # the repository, which is a filler
                 return ((Term(IN_THE_PROJECT),),)
             is_plain = not _search(r"\b(?:you|your|own|that|when|if|where|ones?)\b", text)
-            return tuple((term,) for term in terms if not term.is_kind) or None if is_plain else None
+            named = [term for term in terms if not term.is_kind]
+            is_shown = all(term.is_literal or term.is_program or term.key in glossary.nouns() for term in named)
+            return tuple((term,) for term in named) if named and is_plain and is_shown else None
         if _search(grammar.CONSENT, text):
             return ()  # the user is the one to decide
         shown = tuple(term for term in terms if term.is_flag or term.key == "where")
         return (shown,) if shown and not _search(r"\b(?:first|before)\b", text) else None
 
     def _phrases(self, what: str, clause: str) -> Iterator[Phrase]:
-        what = re.split(r"(?i),? (?:instead of|rather than|over) ", what)[0]
+        what = re.split(r"(?i),? (?:instead of|rather than) ", what)[0]
         what, *examples = re.split(f"(?i){grammar.EXAMPLES}", what, maxsplit=1)
         without_purpose = re.sub(f"(?i){grammar.PURPOSE}", "", what)
-        if any(term.is_literal for term in self._terms(without_purpose)):
+        if " to make " not in what or any(term.is_literal for term in self._terms(without_purpose)):
             what = without_purpose
         is_about_one = _search(r"\b(?:the|that|this) (?:file|folder|branch)$", what)
         for phrase in () if is_about_one else self._alternatives(what):
@@ -108,8 +117,10 @@ class _Reader:
             return phrase
         subjects = (self._terms(match[1]) for each in earlier if (match := _search(f"^{grammar.SUBJECT}", each)))
         subject = next(subjects, ())
-        is_meant = _search(r"\b(?:it|them|there|those|these)\b", clause) or any(term.is_literal for term in subject)
-        return phrase + subject if is_meant else phrase
+        if not _search(grammar.PRONOUN, clause):
+            return phrase + subject if any(term.is_literal for term in subject) else phrase
+        known = (term for term in self._terms("".join(earlier[:1])) if term.key in glossary.nouns() or term.is_path)
+        return phrase + (subject or tuple(known) or (Term("?"),))
 
     def _required(self, clause: str) -> Iterator[Ban]:
         """What follows from a clause that says how a thing is to be done."""
@@ -121,27 +132,33 @@ class _Reader:
             good, bad = f"{match['verb']} {match['good']}", match["bad"]
         elif (match := _match(grammar.CONTRAST, clause)) and not _search(grammar.DESCRIPTION, match["good"][-8:]):
             good, bad = match["good"], match["bad"]
-        way, task = self._way_and_task(good)
+        way, tasks = self._way_and_tasks(good)
+        if " as " in good and len(way) == 1 and glossary.is_a_switch(way[0].word):
+            way = (Term(f"--{way[0].key}"),)
         if way and (way[0].is_program or way[0].is_literal):
             self._allowed.append(way)
-            yield from self._other_ways(way, task, is_a_must=bool(_search(grammar.NECESSITY, good)) and not bad)
+            for task in tasks:
+                yield from self._other_ways(way, task, is_a_must=bool(_search(grammar.NECESSITY, good)) and not bad)
         own = self._terms(good)
         if way or (own and (own[0].is_verb or own[0].is_program) and not _search(grammar.DESCRIPTION, good)):
-            phrases = (_in_place_of(phrase, own, way, task) for phrase in self._alternatives(f"use {bad}"))
+            phrases = (_in_place_of(phrase, own, way, tasks[0]) for phrase in self._alternatives(f"use {bad}"))
             yield from (Ban(self._completed(phrase, clause)) for phrase in phrases if phrase)
 
-    def _way_and_task(self, clause: str) -> tuple[Phrase, Phrase]:
+    def _way_and_tasks(self, clause: str) -> tuple[Phrase, list[Phrase]]:
         for form in grammar.INSTRUCTIONS:
             if match := _match(form, clause):
-                return self._terms(f"use {match['way']}"), self._terms(match.groupdict().get("task") or "")
-        return (), ()
+                return self._terms(f"use {match['way']}"), self._alternatives(match.groupdict().get("task") or "") or [
+                    ()
+                ]
+        return (), [()]
 
     def _other_ways(self, way: Phrase, task: Phrase, *, is_a_must: bool) -> Iterator[Ban]:
-        chosen = way[0].word.lower()
+        chosen = way[0].word.lower().removeprefix("./")
         for family in glossary.rivals(chosen):
             scope = tuple(term for term in task if term.key not in glossary.keys(family.words))
             for rival in family.keys:
-                if not _search(rf"\b{rival}\b", self._statement):
+                naming = [each for each in grammar.clauses(self._statement) if _search(rf"\b{rival}\b", each)]
+                if rival != chosen and all(_search(grammar.BLAME, each) for each in naming):
                     yield Ban((Term(rival, is_code=True), *scope), chosen=chosen)
         command, flags = tuple(term for term in way if not term.is_flag), tuple(term for term in way if term.is_flag)
         task = next((task[at:] for at, term in enumerate(task) if term.is_verb or term.is_program), task)

@@ -53,6 +53,8 @@ def _is_done(effect: Effect, ban: Ban) -> bool:
     first, deeds = terms[0], [term for term in terms if _is_deed(effect, term)]
     if (first.is_verb or first.is_program) and first not in deeds:
         return False
+    if all(term.is_flag for term in terms):  # what only reads or prints may be looking for that very flag
+        return "read" not in effect.does and effect.programs.isdisjoint(["echo", "printf", "write-host"])
     if any(term.is_program or term.is_literal for term in deeds):
         return True
     if effect.file:
@@ -107,9 +109,13 @@ def _holds(effect: Effect, term: Term, before: Term | None) -> bool:
         return True
     if term.is_program and not (before and (before.is_verb or before.is_program)):
         return (bool(effect.file) or term.word.lower() != term.key) and term.key in effect.names
-    is_subcommand = before and before.is_program and not term.after and (term.is_verb or term.is_code)
+    is_subcommand = (
+        before and before.is_program and not term.after and (term.is_verb or (term.is_code and before.is_code))
+    )
     if is_subcommand and word.isalpha() and not effect.file and effect.programs.isdisjoint(glossary.listed("plain")):
         return term.key in effect.spelled
+    if word == "files":  # "lock files" are of a kind, which lock.rs is not
+        return bool(effect.file) and (before is None or before.key not in _file_stem(effect) - effect.names)
     if effect.file and term.after == "on" and word in ("main", "master", "develop"):
         return f"on {word}" in effect.names
     known = effect.spelled | effect.does | effect.names | (set() if term.is_path else _file_stem(effect))

@@ -7,7 +7,9 @@ from typing import NamedTuple
 from wellkept.shell import glossary
 from wellkept.text.scanning import word_set
 
-PREPOSITIONS = word_set("in into on onto to under inside within against at from for with through via of as using")
+PREPOSITIONS = word_set(
+    "in into on onto to under inside within against at from for with through via of as using over across"
+)
 RUNNING = word_set("run runs running ran execute executing")
 USING = RUNNING | word_set("use uses using used invoke calling via with through")
 _ARTICLES = word_set("the a an my our your any this that these those")
@@ -18,7 +20,7 @@ _FILLERS = _ARTICLES | USING | word_set(
     "project codebase code command commands flag flags option options tool tools cli cmdlet statement statements "
     "function functions keyword type types pass passing calls whatsoever period now itself contents content around up "
     "down off out when while whenever always only circumstances circumstance reason what matter no something "
-    "everything either both clause mode changes reach reaching invoking argument"
+    "everything either both clause mode changes reach reaching invoking argument one another"
 )  # fmt: skip
 # They only say what kind of thing the word beside them is.
 _KINDS = word_set(
@@ -103,7 +105,7 @@ class Wording:
             if token.startswith("⟦"):
                 parts = [part for part in self._quoted[int(token[1:-1])].split() if part not in ("run", "...", "…")]
                 found += (Term(part, True, "" if at else after) for at, part in enumerate(parts))
-            elif word == "any" and following in ("", "type", "types", "in"):
+            elif word == "any" and following in ("", "type", "types", "in") and not Term(before or "-").is_verb:
                 found.append(Term(word, True, after))
             elif word == "call" and Term(following).is_program:
                 after = "calling"
@@ -112,7 +114,7 @@ class Wording:
                 after = word if word in PREPOSITIONS or word in USING or (word == "the" and not after) else after
                 continue
             else:
-                term = Term(re.sub(r"(?i)^hand-|'s$|(?<=\w)[.!?]+$", "", token) or token, after=after)
+                term = Term(re.sub(r"(?i)^hand-|-ing$|'s$|(?<=\w)[.!?]+$", "", token) or token, after=after)
                 is_noun = before in _ARTICLES or not term.is_verb
                 if is_noun and word.isalpha() and glossary.key(following or "-") in _FOLDERS and not term.is_kind:
                     term = term._replace(word=f"{word}/")
@@ -124,7 +126,7 @@ class Wording:
 
     def alternatives(self, text: str) -> list[Phrase]:
         """Expand lists: "edit or delete a or b on c" is four phrases, each with its verb and its place."""
-        text = re.sub(r"(?i)\b([a-z-]+)/([a-z-]+)\b(?![/.])", _either, text)
+        text = re.sub(r"(?i)(?<![\w/.])[a-z-]+(?:/[a-z-]+)+(?![\w/.])", _either, text)
         parts = [terms for part in re.split(r"(?i),? (?:or|nor|and) |, ", text) if (terms := self.terms(part))]
         verbs = []
         while parts[1:] and len(parts[0]) == 1 and parts[0][0].is_verb and parts[1][0].is_verb:
@@ -158,5 +160,6 @@ def _continued(first: Phrase, later: Phrase) -> Phrase:
 
 def _either(match: re.Match[str]) -> str:
     """Tell two words, as in "npm/yarn", from a path."""
-    is_word = [term.is_program or term.is_verb or term.word in ("main", "master") for term in map(Term, match.groups())]
-    return f"{match[1]} or {match[2]}" if all(is_word) else match[0]
+    words = match[0].split("/")
+    are_words = all(term.is_program or term.is_verb or term.word in ("main", "master") for term in map(Term, words))
+    return " or ".join(words) if are_words else match[0]
