@@ -96,6 +96,7 @@ def decision(answer):
 def test_a_hook_refuses_once_with_the_rule_and_never_allows(hook, project, agent, event, tool):
     refusal = hook(event, agent, **bash(f"wellkept list; {FORCE}", tool))
     assert decision(refusal) == "deny" and RULE in str(refusal)
+    hook("PreCompress", agent, trigger="auto")
     assert decision(hook(event, agent, **bash(f"wellkept list; {FORCE}", tool))) is None
 
 

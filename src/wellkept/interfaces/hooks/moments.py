@@ -142,7 +142,8 @@ class Turn:
     def _enforce_rules(self) -> None:
         """Ask the user where the client can. Otherwise refuse, but only once a session for the same rule and action."""
         event = self._event
-        listener, is_asked = event.listener or self._agent, event.can_ask
+        # Kept apart from what it has seen, which Gemini CLI's notices of compaction clear before each request.
+        listener, is_asked = f"{event.listener or self._agent} refused", event.can_ask
         found = rules.broken(self._mem, self._agent, event, Path(event.folder or ""))
         seen = self._state.seen(listener)
         new = {mark: rule for rule, action in found if (mark := command_mark(rule.id + action)) not in seen}
