@@ -9,7 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
-SEARCH_PATH = os.pathsep.join([os.environ.get("WELLKEPT_TEST_SERVERS", ""), os.environ.get("PATH", "")])
+SEARCH_PATH = os.pathsep.join([os.environ.get("WELLKEPT_TEST_SERVERS", ""), os.environ.get("PATH", ""), "/usr/sbin"])
 # PostgreSQL refuses to run as root.
 AS_USER = {"user": "nobody", "group": 65534, "extra_groups": []} if hasattr(os, "geteuid") and os.geteuid() == 0 else {}
 PASSWORD = os.urandom(8).hex()
@@ -100,6 +100,31 @@ class Postgres:
     def _run(self, name, *arguments, check=True):
         command = [Path(program("pg_ctl")).resolve().with_name(name), *arguments]
         subprocess.run(command, cwd=self.folder, check=check, stdout=subprocess.DEVNULL, **AS_USER)
+
+
+class PgBouncer:
+    """In transaction mode, with few connections, and wiping each after every transaction."""
+
+    def __init__(self, postgres):
+        self.folder, self.port, self._behind = _scratch(), free_port(), postgres.port
+        (self.folder / "users").write_text(f'"app" "{PASSWORD}"\n')
+        (self.folder / "pgbouncer.ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={postgres.port}\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {self.port}\nunix_socket_dir =\n"
+            "auth_type = scram-sha-256\nauth_file = users\n"
+            "pool_mode = transaction\ndefault_pool_size = 3\nserver_reset_query_always = 1\n"
+        )
+        command = [program("pgbouncer"), "--quiet", "pgbouncer.ini"]
+        self._process = subprocess.Popen(command, cwd=self.folder, **AS_USER)
+        eventually(lambda: listening(self.port))
+
+    def before(self, url):
+        return url.replace(f":{self._behind}/", f":{self.port}/")
+
+    def remove(self):
+        self._process.kill()
+        self._process.wait()
+        shutil.rmtree(self.folder)
 
 
 class Redis:

@@ -234,7 +234,9 @@ def test_keys_work_on_redis_cluster(team_store, monkeypatch, scheme):
     try:
         redis.client().execute_command("CLUSTER ADDSLOTSRANGE 0 16383")
         eventually(lambda: "ok" in str(redis.client().execute_command("CLUSTER INFO"))[:40])
-        monkeypatch.setenv("WELLKEPT_REDIS_URL", redis.url.replace("redis", scheme, 1))
+        rights = "+mget +set +del +sadd +srem +smembers +expire +publish +cluster|slots +command"
+        redis.client().execute_command(f"ACL SETUSER app on nopass ~wellkept:* &wellkept:* {rights}")
+        monkeypatch.setenv("WELLKEPT_REDIS_URL", redis.url.replace("redis://", f"{scheme}://app:any@"))
         mem = team_store.open()
         mem.remember_many([WORKING, "I am currently working on a proposal."])
         assert len(mem.list()) == 2 and b"quokkaville" in redis.dump()

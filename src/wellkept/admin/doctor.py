@@ -44,6 +44,7 @@ def examine(engine: Engine, scope: Scope) -> list[Check]:
     deferred = len(engine.store.deferred.waiting(scope.tenant, None))
     return [
         *engine.store.backend.examine(),
+        *([engine.store.redis.examine()] if engine.store.redis else ()),
         *(check_disk(folder) if folder else ()),
         *([Check("deferred messages", False, f"{deferred} wait until the store can be written")] if deferred else ()),
         Check(

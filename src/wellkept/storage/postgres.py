@@ -1,4 +1,7 @@
-"""The store on a server: PostgreSQL with pgvector, in a schema of its own."""
+"""The store on a server: PostgreSQL with pgvector, in a schema of its own.
+
+No setting or lock outlasts a transaction, since a pooler may give each one another connection.
+"""
 
 import hashlib
 import itertools
@@ -30,6 +33,8 @@ from wellkept.storage.migrations import TENANT_TABLES, VERSION, steps_after
 TYPES = {"id": 'TEXT COLLATE "C"', "bytes": "BYTEA", "vector": "halfvec"}
 POOL_SIZE = 10
 FETCH = 5000
+# Whatever the server's default is: a writer that has waited for a lock must see what its holder wrote.
+BEGIN = "BEGIN ISOLATION LEVEL READ COMMITTED"
 NOTES = [
     "PostgreSQL keeps deleted rows as dead tuples until VACUUM, and their bytes until the space is reused "
     "or VACUUM FULL rewrites the table. wellkept cannot read the server's files.",
@@ -97,7 +102,7 @@ class PostgresBackend:
             raise BadInput("The PostgreSQL URL cannot be read. Percent-encode marks in its password.") from None
         defaults = {"target_session_attrs": "read-write", "connect_timeout": 5, "application_name": "wellkept"}
         options: dict[str, Any] = defaults | given | {"autocommit": True, "client_encoding": "utf8"}
-        with _explained(), psycopg.connect(**options) as first:
+        with _explained(), psycopg.connect(**options, prepare_threshold=None) as first:
             self._search_path, self._vector_type = _prepare(first)
         self._options = options
         self._closed = False
@@ -105,20 +110,19 @@ class PostgresBackend:
         after_fork(self._leave_parents_pool)
 
     def reading(self, tenant: str, *, snapshot: bool = False) -> AbstractContextManager[PostgresConnection]:
-        return self._transaction("BEGIN ISOLATION LEVEL REPEATABLE READ" if snapshot else "BEGIN", tenant)
+        return self._transaction("BEGIN ISOLATION LEVEL REPEATABLE READ" if snapshot else BEGIN, tenant)
 
     def writing(
         self, tenant: str, locks: Collection[str], *, best_effort: bool = False
     ) -> AbstractContextManager[PostgresConnection]:
-        begin = f"BEGIN; SET LOCAL lock_timeout = {20 if best_effort else int(self._lock_timeout * 1000)}"
+        begin = f"{BEGIN}; SET LOCAL lock_timeout = {20 if best_effort else int(self._lock_timeout * 1000)}"
         if best_effort:
             begin += "; SET LOCAL synchronous_commit = off"
-        if tenant == EVERY_TENANT:
-            begin += f"; LOCK {', '.join(TENANT_TABLES)} IN EXCLUSIVE MODE"
+        locking = f"; LOCK {', '.join(TENANT_TABLES)} IN EXCLUSIVE MODE" if tenant == EVERY_TENANT else ""
         # Taken in one order, so that two writers never wait for each other.
         for key in sorted(_lock_key(tenant, lock) for lock in locks):
-            begin += f"; SELECT pg_advisory_xact_lock({key})"
-        return self._transaction(begin, tenant)
+            locking += f"; SELECT pg_advisory_xact_lock({key})"
+        return self._transaction(begin, tenant, locking)
 
     def purge(self, erased: Collection[str] | None) -> Purge:
         return Purge([Check("PostgreSQL", True, "the deletion is committed; the server's files were not read")], NOTES)
@@ -159,14 +163,15 @@ class PostgresBackend:
             self._pool = self._new_pool()
 
     @contextmanager
-    def _transaction(self, begin: str, tenant: str) -> Iterator[PostgresConnection]:
+    def _transaction(self, begin: str, tenant: str, locking: str = "") -> Iterator[PostgresConnection]:
         notice_fork()
         if self._closed:
             raise Unavailable("The store has been closed.")
         setting = sql.quote("all" if tenant == EVERY_TENANT else f"={tenant}")
+        settings = f"{self._search_path}; SET LOCAL jit = off; SET LOCAL cursor_tuple_fraction = 1"
         with _explained():
             self._pool.open()  # does nothing if it is open
-            raw = self._begun(f"{begin}; SET LOCAL wellkept.tenant = {setting}".encode())
+            raw = self._begun(f"{begin}; {settings}; SET LOCAL wellkept.tenant = {setting}{locking}".encode())
             try:
                 yield PostgresConnection(raw)
                 _commit(raw)
@@ -195,7 +200,9 @@ class PostgresBackend:
         self._pool.putconn(raw)
 
     def _configure(self, raw: Raw) -> None:
-        raw.execute(f"{self._search_path}; SET jit = off; SET cursor_tuple_fraction = 1".encode())
+        # A pooler greets with a process id of its own making. Behind one, a prepared statement may be gone.
+        if raw.execute("SELECT pg_backend_pid()", prepare=False).fetchone() != (raw.info.backend_pid,):
+            raw.prepare_threshold = None
         raw.adapters.register_loader(self._vector_type, _VectorLoader)
         raw.adapters.register_dumper(Vector, type("VectorDumper", (_VectorDumper,), {"oid": self._vector_type}))
 
@@ -237,15 +244,17 @@ def _commit(raw: Raw) -> None:
 
 def _prepare(raw: Raw) -> tuple[str, int]:
     """Bring the schema up to date. Returns the statement that finds it, and the type of a vector."""
+    raw.isolation_level = psycopg.IsolationLevel.READ_COMMITTED
     if steps_after(_version(raw), TYPES):
-        # Taken outside the transaction, so that whoever waited then sees the tables that the other made.
-        raw.execute("SELECT pg_advisory_lock(%s)", [_lock_key("migrations")])
         with raw.transaction():
+            # It comes first, so that whoever waited then sees the tables that the other made.
+            raw.execute("SELECT pg_advisory_xact_lock(%s)", [_lock_key("migrations")])
             _migrate(raw)
     search_path = _search_path(raw)
-    raw.execute(search_path.encode())
-    if (vector := TypeInfo.fetch(raw, "halfvec")) is None:
-        raise Unavailable("wellkept needs pgvector 0.7 or newer.")
+    with raw.transaction():
+        raw.execute(search_path.encode())
+        if (vector := TypeInfo.fetch(raw, "halfvec")) is None:
+            raise Unavailable("wellkept needs pgvector 0.7 or newer.")
     return search_path, vector.oid
 
 
@@ -276,7 +285,7 @@ def _version(raw: Raw) -> int:
 
 def _search_path(raw: Raw) -> str:
     found = raw.execute("SELECT extnamespace::regnamespace::text FROM pg_extension WHERE extname = 'vector'").fetchall()
-    return f"SET search_path = {', '.join(['wellkept', *(schema for (schema,) in found)])}"
+    return f"SET LOCAL search_path = {', '.join(['wellkept', *(schema for (schema,) in found)])}"
 
 
 @contextmanager
