@@ -7,46 +7,21 @@ it rebalances a tree, nor older pages in the WAL. A checkpoint clears the second
 from __future__ import annotations
 
 import os
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 import apsw
-from ahocorasick_rs import BytesAhoCorasick
 
 from wellkept.core.results import Check
 from wellkept.storage.backend import Purge
 from wellkept.storage.migrations import TENANT_TABLES
 from wellkept.storage.sqlite.connection import SqliteConnection
+from wellkept.storage.sqlite.needles import Needles
 
-WINDOW = 32  # bytes: a text is sought in pieces, since a stale copy may be partly overwritten
-SHORTEST = 8  # anything shorter turns up by chance in ids and vectors
 ALWAYS_REWRITE_BELOW = 16 * 1024 * 1024
 READER_TIMEOUT = 2.0
 BLOCK = 4 * 1024 * 1024
 NOTES = ["Backups and exports made earlier still hold the text; a restore erases it again."]
-
-
-class Needles:
-    """Pieces of the erased texts, sought all at once."""
-
-    def __init__(self, texts: Collection[str]) -> None:
-        encoded = [text.encode() for text in texts if text]
-        self.complete = all(len(text) >= SHORTEST for text in encoded)
-        pieces = {piece for text in encoded if len(text) >= SHORTEST for piece in _windows(text)}
-        self._finder = BytesAhoCorasick(list(pieces)) if pieces else None
-
-    def count(self, blocks: Iterable[bytes]) -> Counter[int]:
-        found: Counter[int] = Counter()
-        if self._finder is None:
-            return found
-        carried = b""
-        for block in blocks:
-            data = carried + block
-            matches = self._finder.find_matches_as_indexes(data, overlapping=True)
-            found.update(needle for needle, _, end in matches if end > len(carried))
-            carried = data[-WINDOW:]
-        return found
 
 
 def purge(connection: SqliteConnection, database: Path, store: Path | None, erased: Collection[str] | None) -> Purge:
@@ -75,12 +50,6 @@ def purge(connection: SqliteConnection, database: Path, store: Path | None, eras
 def _blocked() -> Purge:
     detail = "another process is using an older state of the store; this finishes when the store is next opened"
     return Purge([Check("database file and WAL", False, detail)], NOTES)
-
-
-def _windows(text: bytes) -> Iterator[bytes]:
-    for start in range(0, len(text) - WINDOW, WINDOW):
-        yield text[start : start + WINDOW]
-    yield text[-WINDOW:]
 
 
 def _empty_wal(connection: SqliteConnection) -> bool:
