@@ -11,6 +11,7 @@ from typing import Any, Self
 from wellkept.access import tokens
 from wellkept.access.authorization import Action, authorize, refuse
 from wellkept.access.replays import Replay
+from wellkept.access.spelling import tenant_named
 from wellkept.core.errors import BadInput, Unavailable
 from wellkept.core.ids import keyed_digest
 from wellkept.core.options import LanguageModel
@@ -54,7 +55,7 @@ class Bearer:
         Args:
             tenant: The one that the request names.
         """
-        if tenant != self.token.tenant:
+        if tenant != self.token.tenant and tenant_named(self._engine, tenant) != self.token.tenant:
             scope = authorize(self._engine, self.caller, Action.READ)
             refuse(self._engine, scope, Action.READ, "The token is for another tenant.")
 

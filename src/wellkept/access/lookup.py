@@ -11,19 +11,19 @@ from wellkept.core.ids import digest
 from wellkept.core.records import Project
 from wellkept.core.scope import Folder, Scope
 from wellkept.engine import Engine
-from wellkept.text.names import names_in
+from wellkept.text.names import caseless, names_in
 
 
 def others_project(projects: Iterable[Project], wanted: str) -> Project | None:
     """The one of other users' projects that is called `wanted`, as NAME or OWNER/NAME."""
-    found = [project for project in projects if wanted.casefold() in (project.name.casefold(), _full_name(project))]
+    found = [project for project in projects if caseless(wanted) in (caseless(project.name), _full_name(project))]
     if len({project.owner for project in found}) > 1:
         raise BadInput(f"Several users shared a project called {wanted}. Write it as OWNER/{wanted}.")
     return found[0] if found else None
 
 
 def _full_name(project: Project) -> str:
-    return f"{project.owner}/{project.name}".casefold()
+    return caseless(f"{project.owner}/{project.name}")
 
 
 def means_a_project(wanted: str | Folder | None) -> bool:
@@ -37,8 +37,10 @@ def find_project(scope: Scope, wanted: str | Folder | None) -> Project | None:
     if isinstance(wanted, Folder):
         return _holding(wanted, own)
     granted = (project for project in scope.projects if project.owner != scope.user)
-    mine = next((project for project in own if project.name.casefold() == wanted.casefold()), None)
-    in_full = (project for project in own if _full_name(project) == wanted.casefold())
+    # An earlier release could make two whose names differ only in how an accent is written.
+    alike = [project for project in own if caseless(project.name) == caseless(wanted)]
+    mine = min(alike, key=lambda project: project.name.casefold() != wanted.casefold(), default=None)
+    in_full = (project for project in own if _full_name(project) == caseless(wanted))
     return mine or next(in_full, None) or others_project(granted, wanted)
 
 
@@ -83,7 +85,7 @@ def draft_project(engine: Engine, scope: Scope, wanted: str | Folder | None) -> 
     if isinstance(wanted, Folder) and wanted.root:
         name = unused_name(scope.projects, PurePath(wanted.root).name.removesuffix(".git") or "repository")
         return new_project(engine, scope, name, folder=wanted)
-    if isinstance(wanted, str) and wanted.casefold() in map(_full_name, scope.invitations):
+    if isinstance(wanted, str) and caseless(wanted) in map(_full_name, scope.invitations):
         raise BadInput(f"You have not accepted {wanted} yet. See `wellkept project accept`.")
     return new_project(engine, scope, wanted) if isinstance(wanted, str) else None
 
@@ -106,14 +108,14 @@ def _same_origin(project: Project, owner: str, name: str, folder: Folder | None)
     if folder and folder.root:
         same = folder.root in project.folders and not is_another_repository(folder, project, folder.root)
     else:
-        same = project.name.casefold() == name.casefold()
+        same = caseless(project.name) == caseless(name)
     return same and project.owner == owner
 
 
 def unused_name(projects: Iterable[Project], name: str) -> str:
-    taken = {project.name.casefold() for project in projects}
+    taken = {caseless(project.name) for project in projects}
     numbered = (f"{name}-{number}" for number in range(2, len(taken) + 3))
-    return next(candidate for candidate in (name, *numbered) if candidate.casefold() not in taken)
+    return next(candidate for candidate in (name, *numbered) if caseless(candidate) not in taken)
 
 
 def project_named_in(query: str, projects: Iterable[Project]) -> Project | None:

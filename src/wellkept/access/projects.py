@@ -7,6 +7,7 @@ from dataclasses import replace
 from wellkept.access.authorization import own_project
 from wellkept.access.grants import mark_grant, with_grant
 from wellkept.access.lookup import new_project, others_project
+from wellkept.access.spelling import user_named
 from wellkept.core.errors import BadInput, Denied, NotFound
 from wellkept.core.kinds import Access, Status, member
 from wellkept.core.lifetime import OPEN, has_lapsed, with_expiry
@@ -14,6 +15,7 @@ from wellkept.core.records import Project
 from wellkept.core.scope import Folder, Scope
 from wellkept.engine import Engine
 from wellkept.ledger import Ledger, open_ledger
+from wellkept.text.names import caseless
 
 
 def save_if_new(ledger: Ledger) -> None:
@@ -37,7 +39,7 @@ def save_if_new(ledger: Ledger) -> None:
 def rename(engine: Engine, scope: Scope, name: str, new_name: str) -> Project:
     project, wanted = own_project(engine, scope, name), engine.fields.identifier(new_name, "The new name")
     others = (other for other in scope.projects if other.id != project.id and other.owner == scope.user)
-    if any(other.name.casefold() == wanted.casefold() for other in others):
+    if any(caseless(other.name) == caseless(wanted) for other in others):
         raise BadInput(f"You already have a project called {wanted}.")
     with _changing(engine, scope, project) as (ledger, current):
         ledger.audit("project-renamed", project.id)
@@ -69,7 +71,7 @@ def map_folder(engine: Engine, scope: Scope, name: str | None, folder: Folder) -
 
 def share(engine: Engine, scope: Scope, name: str, user: str, access: object) -> Project:
     """Grant `user` the project's memories; an `access` of `None` revokes the grant."""
-    project, grantee = own_project(engine, scope, name), engine.fields.identifier(user, "user")
+    project, grantee = own_project(engine, scope, name), user_named(engine, scope.tenant, user)
     granted = None if access is None else member(Access, access, "role")
     if granted is Access.ADMIN or grantee == scope.user:
         raise BadInput("A project is shared with another user, as reader or writer.")

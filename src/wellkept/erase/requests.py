@@ -7,6 +7,7 @@ from typing import NamedTuple
 from wellkept.access import authorization
 from wellkept.access.authorization import Action
 from wellkept.access.lookup import others_project
+from wellkept.access.spelling import user_named
 from wellkept.core import limits
 from wellkept.core.errors import BadInput, NotFound
 from wellkept.core.kinds import MemoryScope
@@ -190,7 +191,7 @@ def _by_session(
 
 
 def _by_user(engine: Engine, scope: Scope, given: object) -> Request:
-    user = engine.fields.identifier(given, "user")
+    user = user_named(engine, scope.tenant, given)
     if user != scope.user:
         authorization.require(engine, scope, Action.ADMINISTER)
     person = person_id(scope.tenant, user)

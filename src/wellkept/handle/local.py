@@ -7,6 +7,7 @@ from types import EllipsisType
 from typing import Any
 
 from wellkept.access.authorization import Action, authorize, refuse
+from wellkept.access.spelling import tenant_named, user_named
 from wellkept.core.kinds import Access, member
 from wellkept.core.scope import Caller, Scope
 from wellkept.engine import Engine
@@ -36,10 +37,11 @@ class LocalHandle(Handle):
         fields, caller = self._engine.fields, self._caller
         if session is ...:
             session = caller.session
+        tenant = caller.tenant if tenant is ... else tenant_named(self._engine, tenant)
         changed = replace(
             caller,
-            tenant=caller.tenant if tenant is ... else fields.identifier(tenant, "tenant"),
-            user=caller.user if user is ... else fields.identifier(user, "user"),
+            tenant=tenant,
+            user=caller.user if user is ... else user_named(self._engine, tenant, user),
             project=caller.project if project is ... else checked_project(self._engine, project),
             session=None if session is None else fields.identifier(session, "session"),
             access=caller.access if role is ... else member(Access, role, "role"),

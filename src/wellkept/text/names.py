@@ -1,6 +1,7 @@
 """Finding a name in text, and only that name."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 
 from wellkept.text.scripts import UNSPACED
@@ -10,6 +11,11 @@ _SEPARATOR = r"[\s_\-\u2010-\u2015]+"
 _SEPARATORS = re.compile(_SEPARATOR)
 _UNSPACED_OR_NO_LETTER = rf"[\W_{UNSPACED}]"
 _DETERMINED = re.compile(r"\b(?:the|our|my|your|their|this|that|each|every|an?) $")
+
+
+def caseless(name: str) -> str:
+    """For comparing names regardless of case, and of whether an accent is part of its letter or follows it."""
+    return unicodedata.normalize("NFD", name).casefold()
 
 
 def name_key(name: str) -> str:

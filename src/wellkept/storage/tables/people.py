@@ -10,6 +10,18 @@ class People(Table):
         sql = 'SELECT "user" FROM memories WHERE tenant = ? UNION SELECT "user" FROM messages WHERE tenant = ?'
         return sorted(name for (name,) in self._db.rows(sql, [self._tenant] * 2))
 
+    def has(self, person: str) -> bool:
+        """Whether they have done anything, or were given a share or a token."""
+        sql = (
+            "SELECT 1 FROM people WHERE tenant = ? AND id = ? "
+            "UNION SELECT 1 FROM grants WHERE tenant = ? AND person = ? "
+            "UNION SELECT 1 FROM tokens WHERE tenant = ? AND person = ?"
+        )
+        return bool(self._db.rows(sql, [self._tenant, person] * 3))
+
+    def has_anyone(self) -> bool:
+        return bool(self._db.rows("SELECT 1 FROM people WHERE tenant = ? LIMIT 1", [self._tenant]))
+
     def adopted_keys(self, person: str) -> list[str]:
         rows = self._db.rows("SELECT adopted_keys FROM people WHERE tenant = ? AND id = ?", [self._tenant, person])
         return [key for (keys,) in rows for key in keys.split()]
