@@ -277,3 +277,34 @@ def test_a_file_whose_name_starts_with_a_tilde_is_no_home_folder(local, tmp_path
     monkeypatch.chdir(tmp_path)
     (tmp_path / "~notes.md").write_text("- Never push directly to main.\n")
     assert local.import_from("~notes.md").accepted == 1
+
+
+def test_what_was_typed_during_a_tool_call_is_the_users(local, tmp_path):
+    def queued(number, prompt, **more):
+        attachment = {"type": "queued_command", "prompt": prompt, **more}
+        return {"type": "attachment", "uuid": f"u{number}", "sessionId": "s", "attachment": attachment}
+
+    (tmp_path / "s.jsonl").write_text(
+        lines(
+            queued(1, "Also check the logs."),
+            queued(2, [{"type": "text", "text": "And the disk."}], commandMode="prompt", origin={"kind": "human"}),
+            queued(3, "The build is done.", commandMode="task-notification"),
+            queued(4, "Review my patch.", commandMode="prompt", origin={"kind": "peer"}),
+            queued(5, "A reminder.", isMeta=True),
+            queued(6, "A subagent's order.") | {"isSidechain": True},
+        )
+    )
+    local.import_from(tmp_path / "s.jsonl")
+    typed = [(message.text, message.session) for message in local.history() if message.role == "user"]
+    assert typed == [("Also check the logs.", "s"), ("And the disk.", "s")]
+
+
+@pytest.mark.parametrize("gap", ["", "\n"])
+def test_no_block_of_front_matter_becomes_a_memory(local, tmp_path, gap):
+    blocks = f"---\nmodified: today\n---\n{gap}---\nname: style\ntags:\n  - code\n---\n"
+    (tmp_path / "style.md").write_text(f"{blocks}\n---\nNote: the linter is ruff.\n\n---\n\nThe formatter is black.\n")
+    local.import_from(tmp_path / "style.md")
+    assert [memory.text for memory in local.list()] == [
+        "style: Note: the linter is ruff.",
+        "style: The formatter is black.",
+    ]

@@ -12,7 +12,9 @@ from wellkept.formats.imports import instruction_files
 from wellkept.formats.imports.outline import Statement, statements
 
 LARGEST = 4 * 2**20
-_FRONT_MATTER = re.compile(r"---[ \t]*\n((?:[\w#][^\n]*\n|[ -][ \t][^\n]*\n|\n){1,50}?)---[ \t]*(?:\n|\Z)")
+_FRONT_MATTER = re.compile(r"\n*---[ \t]*\n((?:[\w#][^\n]*\n|[ -][ \t][^\n]*\n|\n){1,50}?)---[ \t]*(?:\n|\Z)")
+_SETTING = re.compile(r"(?m)^(\w[\w-]*):(.*(?:\n[ \t]*- .*)*)")
+_ONLY_SETTINGS = re.compile(r"(?:[a-z][\w-]*:.*\n(?:[ -].*\n)*)+")
 _PREAMBLE = re.compile(r"This file provides guidance to .{1,60} when working with code in this repository\.")
 _EXPLANATION = re.compile(r"\*{0,2}(?:Why|How to apply)\*{0,2}:")
 
@@ -56,11 +58,15 @@ def read_notes(
 
 def _front_matter(text: str) -> tuple[dict[str, str], str]:
     """Its settings, each list as one line, and the text with blank lines in its place. Cursor's is not valid YAML."""
-    front = _FRONT_MATTER.match(text)
-    if not front or not (found := re.findall(r"(?m)^(\w[\w-]*):(.*(?:\n[ \t]*- .*)*)", front[1])):
-        return {}, text
-    settings = {key: re.sub(r"\n[ \t]*- ", ", ", re.sub("[\"']", "", value)).strip(" ,[]") for key, value in found}
-    return settings, "\n" * front[0].count("\n") + text[front.end() :]
+    settings: dict[str, str] = {}
+    end = 0
+    # A tool that finds no front matter of its own may put a block above the author's.
+    while (front := _FRONT_MATTER.match(text, end)) and (found := _SETTING.findall(front[1])):
+        if end and not _ONLY_SETTINGS.fullmatch(front[1]):  # prose between two rules
+            break
+        settings |= {key: re.sub(r"\n[ \t]*- ", ", ", re.sub("[\"']", "", value)).strip(" ,[]") for key, value in found}
+        end = front.end()
+    return settings, "\n" * text.count("\n", 0, end) + text[end:]
 
 
 def _reach(name: str, settings: dict[str, str]) -> list[str]:

@@ -39,6 +39,8 @@ class Transcript:
         kind, has_message = line.get("type"), isinstance(line.get("message"), dict)
         if kind in ("user", "assistant") and has_message:
             return self._claude_code(line, where)
+        if kind == "attachment" and _of_type("queued_command", [line.get("attachment")]):
+            return self._claude_code_queued(line, where)
         if kind in ("session_meta", "response_item") and isinstance(line.get("payload"), dict):
             return self._codex(line, where)
         if kind == "session" or (kind == "message" and has_message):
@@ -66,6 +68,12 @@ class Transcript:
         yield from self._output(where, output, [result.get("tool_use_id") for result in results], *position)
         if not is_from_a_program("claude-code", line):
             yield from self._said(where, _words("claude-code", parts, role), role, *position)
+
+    def _claude_code_queued(self, line: dict[str, Any], where: str) -> Iterator[Entry]:
+        """What was typed while a tool ran is attached to the turn. So are background jobs' notices."""
+        queued = line["attachment"]
+        if queued.get("commandMode", "prompt") == "prompt" and not is_from_a_program("claude-code", queued):
+            yield from self._claude_code(line | {"type": "user", "message": {"content": queued.get("prompt")}}, where)
 
     def _codex(self, line: dict[str, Any], where: str) -> Iterator[Entry]:
         yield Format("Codex transcript")
