@@ -9,7 +9,10 @@ from pathlib import Path
 import made_up
 import pytest
 
+from wellkept.core.config import EmbedderSettings
+from wellkept.core.folders import is_excluded, locate
 from wellkept.interfaces.cli.app import run
+from wellkept.models.embedder import _on_disk
 
 
 @pytest.fixture
@@ -236,3 +239,20 @@ def test_forget_shows_ids_and_keeps_a_row(cli):
     )
     assert "Erased 1 message. Verified" in cli("forget", "--about", "Harbor Labs", "--keep", id, "--yes")
     assert "monthly" in cli("search", "Harbor Labs")
+
+
+def test_the_home_of_a_user_who_does_not_exist_is_a_plain_name(cli, configured, monkeypatch):
+    missing = "~nosuchuser/notes"
+    monkeypatch.setenv("CODEX_HOME", missing)
+    cli("project", "map", missing, "site", status=2)
+    cli("import", missing, status=1)
+    assert locate(missing).path == str(Path.cwd() / missing)
+    cli("doctor", "--config", configured('[embedder]\nmodel = "none"\n'))
+    assert not is_excluded(Path.cwd(), [missing])
+    assert _on_disk(EmbedderSettings(model=missing)) is None
+
+
+@pytest.mark.parametrize("host", ["é" * 300, "a" * 70 + ".é", "é..é"])
+def test_a_host_that_cannot_be_a_name_is_refused(cli, host):
+    cli("serve", "--host", host, "--port", 0, status=1)
+    assert "--host is no host name" in cli.errors

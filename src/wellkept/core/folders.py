@@ -18,7 +18,7 @@ _ORIGIN = rb'(?m)^\[remote "origin"\][^\[]*?^[ \t]*url[ \t]*=[ \t]*(\S+)'
 
 def locate(folder: str | os.PathLike[str]) -> Folder:
     """Outside a repository a folder stands alone: nothing shows whether `clients/a` and `clients/b` belong together."""
-    path = Path(os.path.realpath(Path(folder).expanduser()))
+    path = Path(os.path.realpath(expanded(folder)))
     if (checkout := checkout_of(path)) is None:
         return Folder(str(path), str(path) if can_be_a_project(path) else None)
     root, git = _main_repository(checkout)
@@ -64,7 +64,7 @@ def is_excluded(given: str | Path, patterns: Sequence[str]) -> bool:
     folder = Path(given)
     places = (folder.absolute(), folder.resolve(), Path(locate(folder).root or folder.absolute()))
     paths_above = {str(parent) for path in places for parent in (path, *path.parents)}
-    named = [Path(pattern).expanduser() for pattern in patterns]
+    named = [expanded(pattern) for pattern in patterns]
     wanted = [str(path.resolve() if path.is_absolute() else "*" / path) for path in named]
     return any(
         path_above == pattern or fnmatch(path_above, pattern) for path_above in paths_above for pattern in wanted

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from wellkept.core.config import DEFAULT_MODEL, EmbedderSettings
 from wellkept.core.errors import Unavailable
 from wellkept.core.forking import abandon, after_fork, delaying_fork
+from wellkept.core.private_files import expanded
 from wellkept.models.loading import embedders_tokenizer, load_in_background
 
 if TYPE_CHECKING:
@@ -140,7 +141,7 @@ class Embedder:
 
     def _fetch(self) -> tuple[Path, Path]:
         name = self._settings.model
-        if Path(name).expanduser().is_dir():
+        if expanded(name).is_dir():
             raise Unavailable(f"The folder {name} holds no ONNX model with a tokenizer.json.")
         if self._hurried:
             raise Unavailable(f"The model {name} has not been downloaded.")
@@ -167,7 +168,7 @@ def _weight_files(settings: EmbedderSettings) -> Sequence[str]:
 
 def _on_disk(settings: EmbedderSettings) -> tuple[Path, Path] | None:
     """The model's files in its own folder or the hub's cache, found without importing the hub client."""
-    folder = Path(settings.model).expanduser()
+    folder = expanded(settings.model)
     if not folder.is_dir():
         cached = _hub_cache() / f"models--{settings.model.replace('/', '--')}"
         try:
@@ -184,4 +185,4 @@ def _hub_cache() -> Path:
     caches = os.environ.get("XDG_CACHE_HOME") or "~/.cache"
     home = os.environ.get("HF_HOME") or f"{caches}/huggingface"
     cache = os.environ.get("HF_HUB_CACHE") or os.environ.get("HUGGINGFACE_HUB_CACHE") or f"{home}/hub"
-    return Path(os.path.expandvars(cache)).expanduser()
+    return expanded(os.path.expandvars(cache))

@@ -1,13 +1,13 @@
 """Commands for the server, its tokens and the console."""
 
-import logging
 import socket
-import sys
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from wellkept.core.errors import Unavailable, needing_extra
+import wellkept
+from wellkept.core.errors import BadInput, Unavailable, needing_extra
 from wellkept.core.kinds import Access
 from wellkept.interfaces.cli import display
 from wellkept.interfaces.cli.command import Run, command
@@ -38,15 +38,26 @@ def serve(
     allow_host: Annotated[
         list[str] | None, typer.Option(help="A name by which clients reach it; may be repeated.")
     ] = None,
-    rate_limit: Annotated[int, typer.Option(min=1, help="Requests a minute for each token.")] = REQUESTS_A_MINUTE,
+    rate_limit: Annotated[
+        int, typer.Option(min=1, help="Requests a minute for each token, in each worker.")
+    ] = REQUESTS_A_MINUTE,
+    workers: Annotated[
+        int, typer.Option(min=1, max=256, help="Processes that answer requests. Each loads the models.")
+    ] = 1,
 ) -> None:
     """Serve the REST API, MCP and the console. Every request needs a token."""
     service, listener = _service(run), _listen(host, port)
-    log = logging.getLogger("wellkept.http")
-    log.setLevel(logging.INFO)
-    name = f"[{host}]" if ":" in host else host
+    from wellkept.interfaces.http import running
+
+    name, hosts = f"[{host}]" if ":" in host else host, [host, *(allow_host or ())]
     display.tell(f"Serving on http://{name}:{listener.getsockname()[1]}. Make a token with: wellkept token create")
-    _serve(service, listener, [host, *(allow_host or ())], rate_limit)
+    if workers == 1:
+        running.log_requests()
+        running.serve(service, listener, hosts, rate_limit)
+    else:
+        running.serve_in_workers(
+            partial(wellkept.open, run.store, config=run.config), workers, listener, hosts, rate_limit
+        )
 
 
 @command(app, GROUP)
@@ -57,6 +68,8 @@ def ui(run: Run, port: Port = 0, browser: Annotated[bool, typer.Option(help="Ope
     from urllib.parse import urlencode
 
     service, listener = _service(run), _listen("127.0.0.1", port)
+    from wellkept.interfaces.http import running
+
     secret, token = run.mem.create_token(days=0.5)
     project = run.mem.current_project()
     signed_in = urlencode({"token": secret} | ({"project": project.name} if project else {}))
@@ -71,44 +84,24 @@ def ui(run: Run, port: Port = 0, browser: Annotated[bool, typer.Option(help="Ope
             )
             if browser:
                 webbrowser.open(Path(folder, "open.html").as_uri())
-            _serve(service, listener, [], REQUESTS_A_MINUTE)
+            running.serve(service, listener, [], REQUESTS_A_MINUTE)
     finally:
         run.mem.revoke_token(token.id)
 
 
 def _listen(host: str, port: int) -> socket.socket:
     with needing_extra("server"):
-        import wellkept.interfaces.http.app  # noqa: F401
+        from wellkept.interfaces.http import running  # noqa: F401
     try:
         listener = socket.create_server(
             (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=2048
         )
     except OSError as error:
         raise Unavailable(f"Cannot listen on {host}, port {port}: {error.strerror}.") from None
+    except (TypeError, ValueError):  # the name could not be encoded
+        raise BadInput("--host is no host name or address: it, or a part of it, is too long or empty.") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
-
-
-def _serve(service: "Service", listener: socket.socket, hosts: list[str], rate: int) -> None:
-    import signal
-
-    import uvicorn
-
-    from wellkept.interfaces.http.app import create_app
-
-    service.load_models()
-    # uvicorn raises the signal again once it has stopped; exiting by exception lets the store be closed.
-    for stop in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(stop, lambda *_: sys.exit(0))
-    config = uvicorn.Config(
-        create_app(service, hosts=hosts, rate=rate),
-        log_config=None,
-        access_log=False,
-        server_header=False,
-        ws="none",
-        timeout_graceful_shutdown=10,
-    )
-    uvicorn.Server(config).run([listener])
 
 
 @command(token_app)

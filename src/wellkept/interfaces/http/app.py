@@ -1,7 +1,7 @@
 """Putting the server together."""
 
 import os
-from collections.abc import AsyncIterator, Collection
+from collections.abc import AsyncIterator, Callable, Collection
 from contextlib import asynccontextmanager
 from functools import cache, partial
 from pathlib import Path
@@ -16,6 +16,7 @@ from mcp.server.mcpserver import Context
 from mcp.server.request_state import RequestStateSecurity
 from mcp.server.transport_security import TransportSecuritySettings
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, ProcessCollector, generate_latest
+from prometheus_client.multiprocess import MultiProcessCollector
 from starlette.exceptions import HTTPException
 from starlette.formparsers import MultiPartParser
 from starlette.staticfiles import StaticFiles
@@ -34,13 +35,20 @@ from wellkept.interfaces.mcp.server import build_server
 from wellkept.service import Service
 
 PAGES = Path(__file__).with_name("console")
+SHARED_METRICS = "PROMETHEUS_MULTIPROC_DIR"  # if it is set, all workers count in that folder
 THREADS = 10  # as many as PostgreSQL connections
 
 # An upload is not scrubbed yet, so it must not spill into a temporary file.
 MultiPartParser.spool_max_size = limits.UPLOAD_BYTES
 
 
-def create_app(service: Service, *, hosts: Collection[str] = (), rate: int = limits.REQUESTS_A_MINUTE) -> ASGIApp:
+def create_app(
+    service: Service,
+    *,
+    hosts: Collection[str] = (),
+    rate: int = limits.REQUESTS_A_MINUTE,
+    on_stop: Callable[[], None] = lambda: None,
+) -> ASGIApp:
     # The user's answer to a question may reach another server than the one that asked.
     sealing = RequestStateSecurity(keys=[service.shared_key("mcp")])
     mcp = build_server(_handle_for, budgets=service.config.context, request_state_security=sealing)
@@ -54,6 +62,7 @@ def create_app(service: Service, *, hosts: Collection[str] = (), rate: int = lim
         with service.running_chores():
             async with mcp.session_manager.run():
                 yield
+        on_stop()
 
     app = FastAPI(lifespan=lifespan, docs_url=None, redoc_url=None, redirect_slashes=False)
     registry = CollectorRegistry()
@@ -79,6 +88,9 @@ def _handle_for(context: Context) -> Handle:
 
 def _operations(service: Service, registry: CollectorRegistry) -> APIRouter:
     router = APIRouter(responses=documented())
+    if folder := os.environ.get(SHARED_METRICS):
+        registry = CollectorRegistry()
+        MultiProcessCollector(registry, folder)  # type: ignore[no-untyped-call]
 
     @router.get("/healthz")
     async def healthz() -> dict[str, str]:

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from wellkept.core.errors import BadInput
-from wellkept.core.private_files import replacing
+from wellkept.core.private_files import expanded, replacing
 from wellkept.interfaces.setup import settings
 from wellkept.interfaces.setup.settings import Command
 from wellkept.interfaces.setup.undo import Undo
@@ -84,7 +84,7 @@ class Change(NamedTuple):
 def agent_folder(agent: str) -> Path:
     """Where it keeps its settings."""
     variable, default, below = _FOLDERS[agent]
-    return Path(os.environ.get(variable) or default, below).expanduser()
+    return expanded(Path(os.environ.get(variable) or default, below))
 
 
 def settings_files(agent: str) -> tuple[Path, Path | None]:
