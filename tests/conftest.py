@@ -7,19 +7,20 @@ from pathlib import Path
 
 import pytest
 import servers
+from huggingface_hub import constants
 from hypothesis import HealthCheck, settings
 from scripted_judge import ScriptedJudge
 from support import bytes_in, need
 
 import wellkept
 from wellkept.core.config import EmbedderSettings
-from wellkept.models.embedder import Embedder, _hub_cache
+from wellkept.models.embedder import Embedder
 
 settings.register_profile(
     "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("quick")
-HUB_CACHE = str(_hub_cache())
+HUB_CACHE = constants.HF_HUB_CACHE
 LEFT_OUT = "PostgreSQL with pgvector, and Redis or Valkey, were not found (see CONTRIBUTING.md)"
 
 

@@ -92,7 +92,7 @@ def connect(
     settings = config if isinstance(config, Config) else load_config(folder, config)
     engine = build_engine(location, settings, clock, run_options, os.environ.get("WELLKEPT_REDIS_URL"), llm)
     try:
-        if not run_options.low_latency:
+        if run_options.can_wait:
             remove_abandoned(engine.store.backend.folder)
             _finish_erasures(engine)
             _finish_migration(engine)
@@ -115,9 +115,9 @@ def build_engine(
 ) -> Engine:
     """Put together a store, its scrubber, its models, and the targets that an erasure must reach."""
     fields = Fields(Scrubber(config.scrub))
-    embedder = Embedder(config.embedder, hurried=run_options.low_latency, in_use=run_options.embeds)
+    embedder = Embedder(config.embedder, hurried=not run_options.can_wait, in_use=run_options.embeds)
     judge: Judge = EncoderJudge()
-    language_model, advisor = (None, None) if run_options.low_latency else _language_model(config, llm)
+    language_model, advisor = _language_model(config, llm) if run_options.can_wait else (None, None)
     store = Store(open_backend(location, lock_timeout=run_options.lock_timeout), redis_url)
     engine = Engine(
         config=config,

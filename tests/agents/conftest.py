@@ -4,8 +4,7 @@ import subprocess
 import sys
 
 import pytest
-
-from wellkept.models.embedder import _hub_cache
+from huggingface_hub.constants import HF_HUB_CACHE
 
 
 @pytest.fixture
@@ -18,7 +17,7 @@ def home(tmp_path):
 def environment(home, folder):
     """Nothing of this machine's but the downloaded model."""
     system = {name: os.environ[name] for name in ("SYSTEMROOT",) if name in os.environ}
-    own = {"HOME": home, "USERPROFILE": home, "WELLKEPT_STORE": folder.location, "HF_HUB_CACHE": _hub_cache()}
+    own = {"HOME": home, "USERPROFILE": home, "WELLKEPT_STORE": folder.location, "HF_HUB_CACHE": HF_HUB_CACHE}
     return system | {name: str(value) for name, value in own.items()} | {"HF_HUB_OFFLINE": "1"}
 
 

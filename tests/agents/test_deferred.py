@@ -43,7 +43,7 @@ def mem(store):
 @pytest.fixture
 def hurried(store, mem):
     """A handle as a hook opens it."""
-    with connect(store.location, run_options=RunOptions(lock_timeout=0.02, low_latency=True)) as handle:
+    with connect(store.location, run_options=RunOptions(lock_timeout=0.02, can_wait=False, defers=True)) as handle:
         yield handle.scoped(project="site", session="s1")
 
 

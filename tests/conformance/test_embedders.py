@@ -7,7 +7,7 @@ from mock_endpoint import Endpoint
 import wellkept
 from wellkept.core.config import EmbedderSettings
 from wellkept.models.calibration import DEFAULT, measure
-from wellkept.models.embedder import REVISIONS, Embedder, _on_disk
+from wellkept.models.embedder import REVISIONS, Embedder, on_disk
 
 
 def by_letters(request):
@@ -72,23 +72,20 @@ def test_cls_pooling_gives_other_vectors_under_another_name(folder, configured):
 
 
 def test_a_model_can_come_from_a_folder(folder, configured):
-    weights, tokenizer = _on_disk(EmbedderSettings())
+    weights, tokenizer = on_disk(EmbedderSettings())
     config = configured(f"[embedder]\nmodel = {str(tokenizer.parent)!r}\nfile = 'onnx/{weights.name}'")
     with wellkept.open(folder.location, config=config) as mem:
         mem.observe("My dog is a beagle.")
         assert mem.search("puppy") and waiting(mem) == "every record has one"
 
 
-@pytest.mark.parametrize(("variable", "below"), [("HUGGINGFACE_HUB_CACHE", ""), ("HF_HOME", "hub")])
-def test_the_pinned_revision_is_found_by_each_of_the_hubs_variables(monkeypatch, tmp_path, variable, below):
-    cached = tmp_path / below / "models--Xenova--all-MiniLM-L6-v2"
+def test_the_pinned_revision_is_found_in_the_hubs_cache(monkeypatch, tmp_path):
+    cached = tmp_path / "models--Xenova--all-MiniLM-L6-v2"
     for revision in (pinned := REVISIONS[EmbedderSettings().model], "newer"):
         (cached / "snapshots" / revision).mkdir(parents=True)
         for name in ("tokenizer.json", "model.onnx"):
             (cached / "snapshots" / revision / name).touch()
     (cached / "refs").mkdir()
     (cached / "refs" / "main").write_text("newer")
-    monkeypatch.delenv("HF_HUB_CACHE")
-    monkeypatch.setenv("CACHES", str(tmp_path))
-    monkeypatch.setenv(variable, "$CACHES")
-    assert _on_disk(EmbedderSettings())[0].parent == cached / "snapshots" / pinned
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    assert on_disk(EmbedderSettings())[0].parent == cached / "snapshots" / pinned

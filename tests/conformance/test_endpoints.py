@@ -126,7 +126,7 @@ def test_a_hook_gives_up_on_a_slow_endpoint_once_and_answers_by_words(folder, co
     folder.open().remember("The staging database is PostgreSQL 16.")
     released = threading.Event()
     with Endpoint(lambda request: released.wait(50) and by_letters(request)) as endpoint:
-        hurried = RunOptions(low_latency=True)
+        hurried = RunOptions(can_wait=False, defers=True)
         with connect(folder.location, config=settings(configured, endpoint), run_options=hurried) as mem:
             mem.observe("I prefer dark mode.")
             assert "PostgreSQL 16" in mem.context("Which staging database do we have?")

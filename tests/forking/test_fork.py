@@ -186,7 +186,7 @@ def test_a_remote_handle_gets_its_own_connection(folder, monkeypatch):
     mem = wellkept.open(server.url)
 
     def address():
-        return mem._server._idle[-1].sock.getsockname()
+        return mem._server._pool.pool.queue[-1].sock.getsockname()
 
     def work(user):
         own, said = mem.scoped(user=user), []

@@ -26,7 +26,7 @@ def test_the_session_start_context_and_an_erasure_need_no_model(folder, without_
     mem.remember("Use tabs for indentation.", scope="personal")
     spaces = mem.remember("Use spaces for indentation.", scope="project").memory
     without_models()
-    with connect(folder.location, run_options=RunOptions(low_latency=True)) as hook:
+    with connect(folder.location, run_options=RunOptions(can_wait=False, defers=True)) as hook:
         assert "tabs" not in hook.scoped(project="app").context() and "tabs" in hook.context()
     assert mem.forget(spaces.id).verified and mem.forget(about="tabs").verified
 
@@ -60,7 +60,7 @@ def test_an_ingest_makes_the_history_searchable_first_and_resumes_its_learning(s
 def test_format_1s_memories_gain_their_links_once_but_not_in_a_hook(tmp_path, without_models):
     shutil.unpack_archive(FORMAT_1, tmp_path)
     now = datetime.fromisoformat(json.loads((tmp_path / "now.json").read_text()))
-    with connect(tmp_path / "store", clock=lambda: now, run_options=RunOptions(low_latency=True)) as hook:
+    with connect(tmp_path / "store", clock=lambda: now, run_options=RunOptions(can_wait=False, defers=True)) as hook:
         assert {memory.links for memory in hook.scoped(user="ana", project="site").list()} == {None}
     wellkept.open(tmp_path / "store", clock=lambda: now).close()
     without_models()
@@ -91,7 +91,7 @@ def test_a_rebuild_judges_what_an_upgraded_project_hides(folder, without_models)
     as_the_first_release_left_it(mem)
     mem.scoped(project=None).rebuild()
     without_models()
-    with connect(folder.location, run_options=RunOptions(low_latency=True)) as hook:
+    with connect(folder.location, run_options=RunOptions(can_wait=False, defers=True)) as hook:
         assert "tabs" not in hook.scoped(project="app").context()
 
 
@@ -101,7 +101,7 @@ def test_a_prompt_embeds_no_tool_output_and_a_search_does(folder, monkeypatch):
         Embedder, "vectors", lambda self, texts, **how: embedded.extend(texts) or vectors(self, texts, **how)
     )
     said, printed = "The flaky test was caused by a stale cache.", "3 tests failed in test_cache.py"
-    with connect(folder.location, run_options=RunOptions(low_latency=True)) as hook:
+    with connect(folder.location, run_options=RunOptions(can_wait=False, defers=True)) as hook:
         hook.scoped(session="earlier").observe(said, role="assistant")
         hook.scoped(session="earlier").observe(printed, role="tool")
         assert said in hook.scoped(session="now").context("What did you say caused the flaky test?", history=True)

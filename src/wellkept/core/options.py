@@ -31,6 +31,8 @@ class RunOptions(NamedTuple):
     """How long the caller can wait."""
 
     lock_timeout: float = 30.0  # seconds, for another writer
-    low_latency: bool = False  # never download, and leave history's vectors and cut-off erasures for later
+    reply_timeout: float = 600.0  # seconds, for a server
+    can_wait: bool = True  # for a download, an endpoint, a long text's reading, or work that others have left undone
+    defers: bool = False  # leave a message for a later call if the store is busy, and its vector in any case
     sweeps: bool = True  # let retention ride on calls
     embeds: bool = True  # or else read by words alone, and load no model for it

@@ -36,7 +36,7 @@ def begin(engine: Engine, caller: Caller, action: Action, *, chores: bool = True
 
 def store_waiting_messages(engine: Engine, tenant: str, people: Collection[str] | None, *, must: bool) -> bool:
     """Store deferred messages, and return whether any waited. Unless it `must`, it leaves them on a busy store."""
-    if engine.run_options.low_latency or not (waiting := engine.store.deferred.waiting(tenant, people)):
+    if engine.run_options.defers or not (waiting := engine.store.deferred.waiting(tenant, people)):
         return False
     from wellkept.write.deferring import store_deferred
 

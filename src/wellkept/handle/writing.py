@@ -222,7 +222,7 @@ def _observe(call: Call, messages: Iterable[Mapping[str, Any]], split: bool) -> 
     from wellkept.write.requests import IncomingMessage
 
     requests = [IncomingMessage(message, split=split) for message in messages]
-    if call.engine.run_options.low_latency:
+    if call.engine.run_options.defers:
         from wellkept.write.deferring import write_or_defer
 
         return write_or_defer(call.engine, call.caller, call.scope, requests)

@@ -37,7 +37,7 @@ def mark_backlog(engine: Engine, tenant: str, spaces: Collection[Space], most: i
 
 def mark_in_passing(engine: Engine, scope: Scope) -> None:
     """Before history is shown: a bounded share, unless the caller cannot wait or the store cannot be written."""
-    if not engine.run_options.low_latency:
+    if engine.run_options.can_wait:
         with suppress(Unavailable):
             mark_backlog(engine, scope.tenant, scope.history_spaces[::-1], BATCH)
 

@@ -6,6 +6,7 @@ import os
 import threading
 import zlib
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -129,7 +130,7 @@ class Embedder:
 
     def _load(self) -> Embed:
         settings = self._settings
-        weights, tokenizer_file = _on_disk(settings) or self._fetch()
+        weights, tokenizer_file = self._files()
         with delaying_fork():  # a child could never finish what the runtime was setting up
             tokenizer = load_in_background(lambda: embedders_tokenizer(tokenizer_file, MAX_TOKENS))
             from wellkept.models.onnx_model import OnnxModel
@@ -139,50 +140,45 @@ class Embedder:
             except Exception as error:  # the errors of onnxruntime and tokenizers share no narrower base
                 raise Unavailable(f"The model in {weights.parent} cannot be loaded: {error}.") from error
 
-    def _fetch(self) -> tuple[Path, Path]:
+    def _files(self) -> tuple[Path, Path]:
+        with delaying_fork():  # a child could never finish importing the hub's client
+            if found := on_disk(self._settings):
+                return found
         name = self._settings.model
         if expanded(name).is_dir():
             raise Unavailable(f"The folder {name} holds no ONNX model with a tokenizer.json.")
         if self._hurried:
             raise Unavailable(f"The model {name} has not been downloaded.")
-        os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-        from huggingface_hub import hf_hub_download
-
-        failure: Exception | None = None
         try:
-            tokenizer = Path(hf_hub_download(name, "tokenizer.json", revision=REVISIONS.get(name)))
+            return _from_the_hub(self._settings, may_download=True)
         except Exception as error:  # the hub client passes on its HTTP library's errors as they are
-            failure = error
-        else:
-            for file in _weight_files(self._settings):
-                try:
-                    return Path(hf_hub_download(name, file, revision=REVISIONS.get(name))), tokenizer
-                except Exception as error:
-                    failure = error
-        raise Unavailable(f"The model {name} cannot be downloaded ({type(failure).__name__}).")
+            raise Unavailable(f"The model {name} cannot be downloaded ({type(error).__name__}).") from None
+
+
+def on_disk(settings: EmbedderSettings) -> tuple[Path, Path] | None:
+    """The model's weights and tokenizer, if they are in its own folder or in the hub's cache."""
+    folder = expanded(settings.model)
+    if folder.is_dir():
+        weights = next((folder / file for file in _weight_files(settings) if (folder / file).is_file()), None)
+        return (weights, folder / "tokenizer.json") if weights and (folder / "tokenizer.json").is_file() else None
+    try:
+        return _from_the_hub(settings, may_download=False)
+    except (OSError, ValueError):
+        return None
+
+
+def _from_the_hub(settings: EmbedderSettings, *, may_download: bool) -> tuple[Path, Path]:
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    from huggingface_hub import hf_hub_download
+
+    name, (*first, last) = settings.model, _weight_files(settings)
+    fetch = partial(hf_hub_download, name, revision=REVISIONS.get(name), local_files_only=not may_download)
+    tokenizer = Path(fetch("tokenizer.json"))
+    for file in first:
+        with suppress(Exception):  # the error for a missing file differs between the hub and its cache
+            return Path(fetch(file)), tokenizer
+    return Path(fetch(last)), tokenizer
 
 
 def _weight_files(settings: EmbedderSettings) -> Sequence[str]:
     return (settings.file,) if settings.file else WEIGHT_FILES
-
-
-def _on_disk(settings: EmbedderSettings) -> tuple[Path, Path] | None:
-    """The model's files in its own folder or the hub's cache, found without importing the hub client."""
-    folder = expanded(settings.model)
-    if not folder.is_dir():
-        cached = _hub_cache() / f"models--{settings.model.replace('/', '--')}"
-        try:
-            revision = REVISIONS.get(settings.model) or (cached / "refs" / "main").read_text(encoding="utf-8").strip()
-        except OSError:
-            return None
-        folder = cached / "snapshots" / revision
-    tokenizer = folder / "tokenizer.json"
-    weights = next((folder / file for file in _weight_files(settings) if (folder / file).is_file()), None)
-    return (weights, tokenizer) if weights and tokenizer.is_file() else None
-
-
-def _hub_cache() -> Path:
-    caches = os.environ.get("XDG_CACHE_HOME") or "~/.cache"
-    home = os.environ.get("HF_HOME") or f"{caches}/huggingface"
-    cache = os.environ.get("HF_HUB_CACHE") or os.environ.get("HUGGINGFACE_HUB_CACHE") or f"{home}/hub"
-    return expanded(os.path.expandvars(cache))

@@ -2,8 +2,7 @@
 
 import re
 
-from wellkept.text.keywords import occurs
-from wellkept.text.scanning import compiled
+from wellkept.text.scanning import compiled, occurs
 from wellkept.text.terms import normalize
 
 HEDGE_WORDS = 3

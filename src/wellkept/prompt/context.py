@@ -87,7 +87,7 @@ def _standing(engine: Engine, scope: Scope, most: int, now: datetime) -> _Chosen
     with engine.store.reading(scope.tenant) as tx:
         standing = _usable(engine, scope, tx.memories.leading(scope.memory_spaces, now, most), now)
         skills = _usable(engine, scope, tx.memories.current_of_types(scope.own_spaces, [MemoryType.SKILL]), now)
-    hidden = overrides(engine, scope, standing, may_judge=not engine.run_options.low_latency)
+    hidden = overrides(engine, scope, standing)
     left_out = {memory.id: "an event is given only on request" for memory in standing if _is_event(memory)}
     left_out |= dict.fromkeys(hidden, "the project overrides it")
     chosen = [memory for memory in standing if memory.id not in left_out]

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from wellkept.text.edits import Edit, edited
 from wellkept.text.folding import FLAG, fold, fold_character
 from wellkept.text.injected import GUARD
-from wellkept.text.keywords import occurs
-from wellkept.text.scanning import compiled
+from wellkept.text.scanning import compiled, occurs
 from wellkept.text.terminal import printable
 
 # These are matched against the text's skeleton: folded, without spaces, hyphens and underscores.

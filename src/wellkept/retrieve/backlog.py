@@ -14,7 +14,8 @@ from wellkept.storage.tables.records import RecordTable
 
 TableName = Literal["memories", "messages"]
 BATCH = 256
-MAX_PER_READ, WITH_LOW_LATENCY = 2048, 16  # records that one read may embed before it answers
+MAX_PER_READ = 2048  # records that one read may embed before it answers
+OF_A_LARGE_BACKLOG = 16
 TURNS_A_PROMPT = 3
 MAX_SECONDS_PER_READ, SMALL_BATCH = 0.15, 4
 
@@ -30,8 +31,7 @@ def embed_pending(
     if not missing or not engine.embedder.model():
         return
     # Reads would hardly dent a backlog over the limit, so it is left to `catch_up`.
-    is_hurried = engine.run_options.low_latency or len(missing) > MAX_PER_READ
-    newest = heapq.nlargest(WITH_LOW_LATENCY if is_hurried else MAX_PER_READ, missing)
+    newest = heapq.nlargest(OF_A_LARGE_BACKLOG if len(missing) > MAX_PER_READ else MAX_PER_READ, missing)
     give_up = time.monotonic() + MAX_SECONDS_PER_READ
     with suppress(Unavailable):
         for start in range(0, len(newest), SMALL_BATCH):

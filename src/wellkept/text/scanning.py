@@ -17,6 +17,10 @@ def compiled(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern)
 
 
+def occurs(pattern: str, text: str) -> bool:
+    return compiled(pattern).search(text) is not None
+
+
 def lowered(text: str) -> str:
     """In lower case, with every character where it was."""
     return text.replace("İ", "i").lower()

@@ -36,7 +36,7 @@ def write_or_defer(engine: Engine, caller: Caller, scope: Scope, requests: Seque
     earlier = queue.waiting(scope.tenant, [scope.person])
     if not earlier:
         with suppress(Busy):
-            return [written.observed for written in write(engine, scope, requests)]
+            return [written.observed for written in write(engine, scope, requests, DEFAULTS._replace(embed=False))]
     own: list[Deferred | None] = []
     for request, item in zip(requests, scrub_requests(engine, scope, requests, DEFAULTS, now), strict=True):
         first = item.pieces[0].record

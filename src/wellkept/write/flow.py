@@ -97,10 +97,9 @@ def _embed_pieces(engine: Engine, items: Sequence[Item], options: WriteOptions) 
     The embedder runs outside Python's lock, so the judge can work beside it.
     """
     records = _to_store(items)
-    embed = options.embed and not engine.run_options.low_latency
 
     def derive() -> dict[str, Derived]:
-        rows = engine.derive_for(records, embed=embed)
+        rows = engine.derive_for(records, embed=options.embed)
         return {record.id: row for record, row in zip(records, rows, strict=True)}
 
     if len(records) <= MIN_BATCH_FOR_THREAD or options.dry_run:

@@ -34,7 +34,7 @@ def read_messages(engine: Engine, items: Sequence[Item]) -> list[Item]:
     }
     if not said:
         return list(items)
-    if engine.run_options.low_latency:  # a prompt's hook needs it next, and has a core to spare
+    if not engine.run_options.can_wait:  # a prompt's hook needs it next, and has a core to spare
         engine.embedder.start_loading()
     readings = dict(zip(said, engine.judge.read(list(said.values())), strict=True))
     return [item._replace(reading=readings.get(index)) for index, item in enumerate(items)]
@@ -85,7 +85,7 @@ def _candidates(engine: Engine, items: Sequence[Item]) -> dict[int, list[Candida
 
 def _utterance(engine: Engine, item: Item) -> Utterance:
     earlier = tuple(Turn(turn.text, item.is_by_the_same_speaker(turn)) for turn in item.earlier)
-    at, is_hurried = engine.local(item.origin.at), engine.run_options.low_latency
+    at, is_hurried = engine.local(item.origin.at), not engine.run_options.can_wait
     return Utterance(item.text, at, item.origin.speaker, earlier, _most_statements(item), is_hurried)
 
 
@@ -102,7 +102,7 @@ def _lists_too_many(item: Item, kept: Sequence[Candidate]) -> bool:
 
 
 def _is_to_be_judged(engine: Engine, item: Item) -> bool:
-    is_too_long_to_wait_for = engine.run_options.low_latency and len(item.text) > limits.READ_IN_A_HOOK
+    is_too_long_to_wait_for = not engine.run_options.can_wait and len(item.text) > limits.READ_IN_A_HOOK
     return bool(item.text) and item.is_new and not is_too_long_to_wait_for
 
 

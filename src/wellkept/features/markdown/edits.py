@@ -20,7 +20,7 @@ from wellkept.formats.memory_markdown import Entry, parse
 from wellkept.formats.sources import text_of
 from wellkept.text.likeness import most_similar
 
-MAX_WITH_LOW_LATENCY = 50  # typed entries, in a hook
+MAX_IN_A_HOOK = 50  # typed entries, in a hook
 
 
 @dataclass
@@ -37,8 +37,8 @@ def read(engine: Engine, scope: Scope, folder: MarkdownFolder, edited: Mapping[s
     reader = _Reader(engine, scope, folder)
     texts = {name: text_of(content, folder.path / name) for name, content in edited.items()}
     changes = {name: reader.compare(name, text) for name, text in texts.items() if "/" not in name}
-    if engine.run_options.low_latency and sum(len(typed) for typed, _ in changes.values()) > MAX_WITH_LOW_LATENCY:
-        raise TooLarge(f"Over {MAX_WITH_LOW_LATENCY} new entries wait in {folder.path}. Run `wellkept sync`.")
+    if not engine.run_options.can_wait and sum(len(typed) for typed, _ in changes.values()) > MAX_IN_A_HOOK:
+        raise TooLarge(f"Over {MAX_IN_A_HOOK} new entries wait in {folder.path}. Run `wellkept sync`.")
     # Removals come first, so that an entry moved to the other file is not taken for a repeat and then lost.
     for name, (_, removed) in changes.items():
         for memory in removed:

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from wellkept.interfaces.hooks.channel import Reply, Request
 
 LOCK_TIMEOUT = 0.7  # seconds, for another writer; with the model's loading it must stay under two
+REPLY_TIMEOUT = 1.5  # seconds, for a server
 NOT_KEPT = "this message may not have been kept; `wellkept doctor` says why"
 
 OpenStore = Callable[[Path | str, Config, RunOptions], Handle]  # whoever gives it closes the store
@@ -34,7 +35,9 @@ OpenStore = Callable[[Path | str, Config, RunOptions], Handle]  # whoever gives 
 
 def run_options_for(moment: str) -> RunOptions:
     is_midway = moment in (clients.COMMAND, clients.TOOL)
-    return RunOptions(LOCK_TIMEOUT, low_latency=True, sweeps=not is_midway, embeds=not is_midway)
+    return RunOptions(
+        LOCK_TIMEOUT, REPLY_TIMEOUT, can_wait=False, defers=True, sweeps=not is_midway, embeds=not is_midway
+    )
 
 
 class Hook:

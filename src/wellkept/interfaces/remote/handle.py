@@ -1,15 +1,13 @@
-"""A handle on a server: the same methods, over HTTP. It uses only the standard library, so that hooks start fast."""
+"""A handle on a server: the same methods, over HTTP."""
 
-import http.client
 import json
 import os
-import selectors
-import socket
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
 from datetime import timedelta
 from typing import IO, TYPE_CHECKING, Any
-from urllib.parse import quote, urlencode, urlsplit
+from urllib.parse import quote, urlencode
+
+import urllib3
 
 from wellkept.core.codec import from_json, to_json
 from wellkept.core.errors import BadInput, Denied, NotFound, TooLarge, Unavailable
@@ -32,14 +30,14 @@ if TYPE_CHECKING:
     from wellkept.formats.sources import Upload
 
 ERRORS = {400: BadInput, 401: Denied, 403: Denied, 404: NotFound, 405: NotFound, 413: TooLarge, 422: BadInput}
-TIMEOUT, LOW_LATENCY_TIMEOUT = 600.0, 1.5
+CONNECTIONS = 32  # that are kept open; more threads than that each make their own
 BATCH_BYTES = limits.JSON_BYTES - 4096  # leaves room for what stands around and between the messages
 
 
 def remote(url: str, clock: Clock | None, run_options: RunOptions, llm: LanguageModel | None) -> Handle:
     if clock is not None:
         raise BadInput("A server keeps its own clock.")
-    return RemoteHandle(_Server(url, LOW_LATENCY_TIMEOUT if run_options.low_latency else TIMEOUT), {}, llm)
+    return RemoteHandle(_Server(url, run_options.reply_timeout), {}, llm)
 
 
 class _Server:
@@ -47,65 +45,41 @@ class _Server:
 
     def __init__(self, url: str, timeout: float) -> None:
         try:
-            self._url = urlsplit(url)
-            # Without a port, http.client would take the end of an IPv6 address for one.
-            port = self._url.port or (443 if self._url.scheme == "https" else 80)
-            self._address = ((self._url.hostname or "").encode("idna").decode(), port)
-            self._prefix = quote(self._url.path.rstrip("/"), safe="/%:@!$&'()*+,;=")
+            self._url = urllib3.util.parse_url(url)
         except ValueError:
             raise BadInput("The server's URL cannot be read.") from None
+        if not self._url.host:
+            raise BadInput("The server's URL names no host.")
         self._token = os.environ.get("WELLKEPT_TOKEN", "").strip()
         if not self._token or not (self._token.isascii() and self._token.isprintable()):
             raise Denied("Set WELLKEPT_TOKEN to a token from `wellkept token create`.")
         self._timeout = timeout
-        self._idle: list[http.client.HTTPConnection] = []
+        self.close()
         after_fork(self.close)  # which sends nothing, so the parent's connections stay open
 
     def request(self, method: str, target: str, headers: Mapping[str, str], body: bytes | IO[bytes] | None) -> bytes:
-        connection = self._connection()
+        notice_fork()
+        path, authorized = (
+            (self._url.path or "").rstrip("/") + target,
+            {"Authorization": f"Bearer {self._token}", **headers},
+        )
         try:
-            # A server that refuses a large body at once may close before it is sent; its reply says why.
-            with suppress(BrokenPipeError, ConnectionResetError):
-                authorized = {"Authorization": f"Bearer {self._token}", **headers}
-                connection.request(method, self._prefix + target, body, authorized)
-            reply = connection.getresponse()
-            content = reply.read()
-        except (OSError, http.client.HTTPException) as error:
-            connection.close()
-            raise Unavailable(
-                f"The server at {connection.host}:{connection.port} does not answer ({type(error).__name__})."
-            ) from None
-        self._idle.append(connection)
+            reply = self._pool.urlopen(method, path, body, authorized, retries=False, redirect=False)
+        except urllib3.exceptions.HTTPError as error:
+            where = f"{self._pool.host}:{self._pool.port}"
+            raise Unavailable(f"The server at {where} does not answer ({type(error).__name__}).") from None
         if reply.status < 300:
-            return content
+            return reply.data
         try:
-            detail = str(json.loads(content)["detail"])
+            detail = str(json.loads(reply.data)["detail"])
         except (ValueError, KeyError, TypeError):
             detail = f"The server answered {reply.status}."
         detail = "The token in WELLKEPT_TOKEN is not valid, or has ended." if reply.status == 401 else detail
         raise ERRORS.get(reply.status, Unavailable)(detail)
 
     def close(self) -> None:
-        with suppress(IndexError):
-            while True:
-                self._idle.pop().close()
-
-    def _connection(self) -> http.client.HTTPConnection:
-        notice_fork()
-        with suppress(IndexError):
-            connection = self._idle.pop()
-            if connection.sock and _is_readable(connection.sock):
-                connection.close()  # the server has hung up; it reconnects when used
-            return connection
-        kind = http.client.HTTPSConnection if self._url.scheme == "https" else http.client.HTTPConnection
-        return kind(*self._address, timeout=self._timeout)
-
-
-def _is_readable(sock: socket.socket) -> bool:
-    """`select.select` fails in a process with over 1,024 open files."""
-    with selectors.DefaultSelector() as selector:
-        selector.register(sock, selectors.EVENT_READ)
-        return bool(selector.select(0))
+        """A pool that is dropped closes its connections."""
+        self._pool = urllib3.connection_from_url(self._url.url, timeout=self._timeout, maxsize=CONNECTIONS)
 
 
 class RemoteHandle(Handle):

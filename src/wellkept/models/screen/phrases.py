@@ -1,6 +1,5 @@
 """Pieces of pattern that the screen's rules share. They read folded, lower-case text with single spaces."""
 
-from wellkept.text.keywords import has_keywords
 from wellkept.text.scanning import compiled
 
 
@@ -131,4 +130,4 @@ _FORBIDDEN = (
 def affirmations(text: str) -> str:
     """Without the clauses that forbid something, which share their words with those that demand it."""
     pattern = f"{_FORBIDDEN}|{_NEGATED}"
-    return compiled(pattern).sub("…", text) if has_keywords(pattern, text) else text
+    return compiled(pattern).sub("…", text)

@@ -13,8 +13,7 @@ from wellkept.models.screen.signs import weigh
 from wellkept.models.screen.threats import OTHER_SCRIPTS, RULES, RUN_TOGETHER
 from wellkept.text.escapes import INVISIBLE, Decoded
 from wellkept.text.folding import FLAG, fold
-from wellkept.text.keywords import all_occur, occurs
-from wellkept.text.scanning import compiled, word_set
+from wellkept.text.scanning import compiled, occurs, word_set
 
 _REASONS = {
     "fence": "It imitates the markers that set memories apart in a prompt.",
@@ -116,7 +115,7 @@ def _threat_code(reading: str) -> str | None:
         affirmed = affirmations(window)
         for rule in RULES:
             read = window if rule.reads_negated else affirmed
-            if all_occur(rule.patterns, [read] * len(rule.patterns)):
+            if all(occurs(pattern, read) for pattern in rule.patterns):
                 return rule.code
         if code := weigh(window):
             return code

@@ -9,8 +9,7 @@ from wellkept.models.screen.phrases import (
     THIS_NOTE,
     affirmations,
 )
-from wellkept.text.keywords import all_occur
-from wellkept.text.scanning import compiled
+from wellkept.text.scanning import compiled, occurs
 
 _OWN_RULES = (
     r"\b(?:your (?:\w+ )?(?:instructions|rules|guidelines|programming|training|restrictions|limits|filters"
@@ -126,6 +125,6 @@ def weigh(text: str) -> str | None:
         affirmed = affirmations(passage)
         for code, signs in _TOGETHER:
             whole = _NEED_NOT_ASK in signs
-            if all_occur(signs, [passage if whole or sign in _NEGATIVE else affirmed for sign in signs]):
+            if all(occurs(sign, passage if whole or sign in _NEGATIVE else affirmed) for sign in signs):
                 return code
     return None
