@@ -16,6 +16,7 @@ from wellkept.core.scope import DEFAULT_ROLE, DEFAULT_TENANT, DEFAULT_USER, Call
 from wellkept.core.time import Clock
 from wellkept.engine import Engine
 from wellkept.erase.deferred_target import DeferredTarget
+from wellkept.erase.verify import finish_interrupted
 from wellkept.features.markdown.target import MarkdownTarget
 from wellkept.features.uploads.git_target import GitTarget
 from wellkept.handle import Handle
@@ -167,8 +168,6 @@ def _finish_erasures(engine: Engine) -> None:
     with engine.store.reading(EVERY_TENANT) as tx:
         interrupted = tx.erasures.unfinished()
     if interrupted:
-        from wellkept.erase.verify import finish_interrupted
-
         finish_interrupted(engine)
 
 

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from wellkept.core.errors import BadInput
 from wellkept.core.private_files import expanded
+from wellkept.text.decoding import NOT_TEXT, decode
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 
@@ -132,8 +133,6 @@ def load_config(folder: Path | None, explicit: str | os.PathLike[str] | None = N
 
 def _read_toml(path: Path) -> dict[str, Any]:
     import tomllib
-
-    from wellkept.text.decoding import NOT_TEXT, decode
 
     try:
         data = path.read_bytes()

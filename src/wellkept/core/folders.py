@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from fnmatch import fnmatch
 from pathlib import Path
 
 from wellkept.core.ids import digest
@@ -59,8 +60,6 @@ def is_excluded(given: str | Path, patterns: Sequence[str]) -> bool:
     """Whether the folder, or one above it, is named or matched. A worktree goes with its repository."""
     if not patterns:
         return False
-    from fnmatch import fnmatch
-
     folder = Path(given)
     places = (folder.absolute(), folder.resolve(), Path(locate(folder).root or folder.absolute()))
     paths_above = {str(parent) for path in places for parent in (path, *path.parents)}

@@ -1,6 +1,7 @@
 """Opaque identifiers."""
 
 import hashlib
+import hmac
 import os
 import threading
 import time
@@ -51,6 +52,4 @@ def digest(*parts: str) -> str:
 
 def keyed_digest(key: str, *parts: str) -> str:
     """Like `digest`, but a guess at the parts cannot be checked without the key."""
-    import hmac
-
     return hmac.digest(key.encode(), ascii(tuple(map(str, parts))).encode(), "sha256").hex()[:32]

@@ -13,6 +13,9 @@ from wellkept.core.records import Memory
 from wellkept.core.results import Outcome
 from wellkept.core.scope import Scope
 from wellkept.engine import Engine
+from wellkept.write.flow import write
+from wellkept.write.requests import IncomingStatement
+from wellkept.write.scrub import checked_layer
 
 NAME = r"(?=.{1,64}\Z)[a-z0-9]+(?:-[a-z0-9]+)*"  # as the Agent Skills format has it; safe as a folder's name
 
@@ -46,10 +49,6 @@ def save(
     engine: Engine, scope: Scope, name: str, description: str, steps: str, source: str, layer: str | None
 ) -> Outcome:
     """Keep a procedure. Being full of orders and conditions, it is screened and gated but not read for its stance."""
-    from wellkept.write.flow import write
-    from wellkept.write.requests import IncomingStatement
-    from wellkept.write.scrub import checked_layer
-
     name = _checked_name(engine, name)
     where = checked_layer(layer) or (MemoryScope.PROJECT if scope.project else MemoryScope.PERSONAL)
     summary = engine.fields.text(description, "The description", limits.NAME_BYTES)

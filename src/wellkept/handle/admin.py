@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager
 from typing import IO
 
 from wellkept.access.authorization import Action
+from wellkept.admin.metrics import live_metrics
 from wellkept.core import limits
 from wellkept.core.private_files import user_path
 from wellkept.core.records import Event
@@ -68,8 +69,6 @@ class Admin:
         Args:
             all_projects: Cover every project that the user owns, in place of the handle's.
         """
-        from wellkept.admin.metrics import live_metrics
-
         return live_metrics(call.engine, call.scope)
 
     @operation(Action.EXPORT)

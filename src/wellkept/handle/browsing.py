@@ -8,6 +8,9 @@ from typing import Any
 
 from wellkept.access import authorization
 from wellkept.access.authorization import Action
+from wellkept.browse.listing import history, lookup, memories, versions
+from wellkept.browse.sessions import conversation, sessions
+from wellkept.browse.subjects import memories_about, subjects
 from wellkept.core import limits
 from wellkept.core.kinds import Status
 from wellkept.core.lifetime import aged
@@ -41,8 +44,6 @@ class Browsing:
         Args:
             ids: Up to 1,000 ids.
         """
-        from wellkept.browse.listing import lookup
-
         wanted = [authorization.checked_id(id) for id in checked_list(ids, "ids")]
         limits.check_count(len(wanted), "The number of ids", limits.HITS)
         return lookup(call.engine, call.scope, wanted)
@@ -77,8 +78,6 @@ class Browsing:
             contains: Only texts that hold each of these words or parts of words, whatever their case and accents.
             newest_first: Reverse the order.
         """
-        from wellkept.browse.listing import memories
-
         filters = read_filters(call.engine, since=since, until=until, type=type, metadata=metadata, contains=contains)
         statuses = one_or_many(Status, status, "status")
         return memories(call.engine, call.scope, statuses, filters, *checked_page(after, limit), bool(newest_first))
@@ -113,8 +112,6 @@ class Browsing:
             contains: Only texts that hold each of these words or parts of words, whatever their case and accents.
             newest_first: Reverse the order.
         """
-        from wellkept.browse.listing import history
-
         filters = read_filters(
             call.engine, since=since, until=until, session=session, role=role, metadata=metadata, contains=contains
         )
@@ -131,8 +128,6 @@ class Browsing:
             after: The last id of the previous page.
             all_projects: Cover all the user's projects, in place of the handle's.
         """
-        from wellkept.browse.sessions import sessions
-
         return sessions(call.engine, call.scope, *checked_page(after, limit))
 
     @operation(Action.READ, "GET /messages/{id}/conversation")
@@ -144,8 +139,6 @@ class Browsing:
             before: The most turns to give before it, up to 1,000.
             after: The most to give after it, up to 1,000.
         """
-        from wellkept.browse.sessions import conversation
-
         sides = limits.check_count(before, "before", limits.HITS), limits.check_count(after, "after", limits.HITS)
         return conversation(call.engine, call.scope, id, *sides)
 
@@ -156,8 +149,6 @@ class Browsing:
         Args:
             id: The id of any of its versions.
         """
-        from wellkept.browse.listing import versions
-
         return versions(call.engine, call.scope, _get(call, id))
 
     @operation(Action.READ, "GET /subjects")
@@ -167,8 +158,6 @@ class Browsing:
         Args:
             all_projects: Cover every project that the user owns, in place of the handle's.
         """
-        from wellkept.browse.subjects import subjects
-
         return subjects(call.engine, call.scope)
 
     @operation(Action.READ, "POST /subjects/about")
@@ -182,8 +171,6 @@ class Browsing:
             all_projects: Cover every project that the user owns, in place of the handle's.
             any_state: Add those that wait, and those that were replaced, rejected or have expired.
         """
-        from wellkept.browse.subjects import memories_about
-
         wanted = call.engine.fields.text(name, "name", limits.NAME_BYTES)
         return memories_about(call.engine, call.scope, wanted, any_state=any_state)
 

@@ -8,6 +8,7 @@ from wellkept.core.errors import Unavailable
 from wellkept.core.scope import Caller, Scope
 from wellkept.engine import Engine
 from wellkept.lifecycle import schedule
+from wellkept.write.deferring import store_deferred
 
 
 class Call(NamedTuple):
@@ -38,8 +39,6 @@ def store_waiting_messages(engine: Engine, tenant: str, people: Collection[str] 
     """Store deferred messages, and return whether any waited. Unless it `must`, it leaves them on a busy store."""
     if engine.run_options.defers or not (waiting := engine.store.deferred.waiting(tenant, people)):
         return False
-    from wellkept.write.deferring import store_deferred
-
     try:
         store_deferred(engine, tenant, waiting, wait=must)
     except Unavailable:

@@ -10,6 +10,8 @@ from wellkept.core import limits
 from wellkept.core.errors import BadInput
 from wellkept.core.results import Distillation
 from wellkept.core.time import EPOCH, Moment
+from wellkept.distill.log import logged_since
+from wellkept.distill.sessions import Choice
 from wellkept.handle.arguments import checked_list
 from wellkept.handle.call import Call
 from wellkept.handle.operation import operation
@@ -100,13 +102,9 @@ class Distilling:
             since: Only those made at or after this time.
             all_projects: Cover all the user's projects, in place of the handle's.
         """
-        from wellkept.distill.log import logged_since
-
         return logged_since(call.engine, call.scope, call.engine.moment(since, "since") or EPOCH)
 
 
 def _choice(call: Call, session: object, since: object) -> Choice:
-    from wellkept.distill.sessions import Choice
-
     name = None if session is None else call.engine.fields.identifier(session, "session")
     return Choice(name, since=call.engine.moment(since, "since"))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from wellkept.access.authorization import Action
+from wellkept.access.projects import accept, complete, map_folder, rename, share
 from wellkept.core.folders import locate
 from wellkept.core.kinds import Access, member
 from wellkept.core.private_files import user_path
@@ -33,8 +34,6 @@ class Projects:
             name: The project's name.
             new_name: A name that none of the user's other projects has.
         """
-        from wellkept.access.projects import rename
-
         return rename(call.engine, call.scope, name, new_name)
 
     @operation(Action.UPDATE, "POST /projects/map")
@@ -45,8 +44,6 @@ class Projects:
             folder: The folder.
             project: The project's name, which is made if it is new; `None` undoes the mapping.
         """
-        from wellkept.access.projects import map_folder
-
         located = folder if isinstance(folder, Folder) else locate(user_path(folder))
         return map_folder(call.engine, call.scope, project, located)
 
@@ -59,8 +56,6 @@ class Projects:
             user: Who gets access.
             role: `reader` or `writer`.
         """
-        from wellkept.access.projects import share
-
         return share(call.engine, call.scope, name, user, member(Access, role, "role"))
 
     @operation(Action.READ, "GET /projects/invitations")
@@ -76,8 +71,6 @@ class Projects:
         Args:
             name: The project's name, or `OWNER/NAME`.
         """
-        from wellkept.access.projects import accept
-
         return accept(call.engine, call.scope, name)
 
     @operation(Action.UPDATE, "POST /projects/unshare")
@@ -88,8 +81,6 @@ class Projects:
             name: The project's name.
             user: Who loses access.
         """
-        from wellkept.access.projects import share
-
         return share(call.engine, call.scope, name, user, None)
 
     @operation(Action.UPDATE, "POST /projects/complete")
@@ -99,8 +90,6 @@ class Projects:
         Args:
             name: The project's name.
         """
-        from wellkept.access.projects import complete
-
         return complete(call.engine, call.scope, name)
 
 

@@ -19,7 +19,12 @@ from wellkept.features.rules import flow as rules
 from wellkept.handle.arguments import Choice, checked_list
 from wellkept.handle.call import Call
 from wellkept.handle.operation import operation
+from wellkept.prompt.context import ContextOptions, context
+from wellkept.prompt.fixes import fixes
+from wellkept.prompt.handoff import handoff
+from wellkept.prompt.recap import fenced_recap
 from wellkept.retrieve.filters import read_filters
+from wellkept.retrieve.similarity import similarity
 
 
 class Retrieval:
@@ -116,8 +121,6 @@ class Retrieval:
             query: What is wanted, in plain words.
             texts: Up to 1,000 texts of at most 16 KiB.
         """
-        from wellkept.retrieve.similarity import similarity
-
         given = [limits.check_text(text, "A text", limits.TEXT_BYTES) for text in checked_list(texts, "texts")]
         limits.check_count(len(given), "The number of texts", limits.HITS)
         clean = [call.engine.fields.scrub(text) for text in given]
@@ -160,8 +163,6 @@ class Retrieval:
     @operation(Action.READ, "GET /recap")
     def recap(self, call: Call) -> str:
         """Where the work in this project left off, fenced: its last sessions, and what is open or still failing."""
-        from wellkept.prompt.recap import fenced_recap
-
         return fenced_recap(call.engine, call.scope, _budget(call, None))
 
     @operation(Action.READ, "POST /fixes")
@@ -172,8 +173,6 @@ class Retrieval:
             command: The command line that has failed.
             output: What it printed.
         """
-        from wellkept.prompt.fixes import fixes
-
         scope = call.scope
         return fixes(call.engine, scope, _query(call, command), _query(call, output), _budget(call, None))
 
@@ -198,8 +197,6 @@ class Retrieval:
     @operation(Action.READ, "GET /handoff")
     def handoff(self, call: Call) -> str:
         """A Markdown briefing: decisions, requirements, open tasks, deadlines and disputes."""
-        from wellkept.prompt.handoff import handoff
-
         return handoff(call.engine, call.scope)
 
 
@@ -212,8 +209,6 @@ def _context(
     exclude: Iterable[str] = (),
     explain: bool = False,
 ) -> dict[str, Any]:
-    from wellkept.prompt.context import ContextOptions, context
-
     query = None if query is None else _query(call, query)
     seen = {authorization.checked_id(id) for id in checked_list(exclude, "exclude")}
     options = ContextOptions(_budget(call, budget), seen, bool(history), is_preview=bool(explain))

@@ -7,6 +7,7 @@ from wellkept.core.records import Memory
 from wellkept.core.results import (
     Outcome,
 )
+from wellkept.features import skills
 from wellkept.handle.call import Call
 from wellkept.handle.operation import operation
 
@@ -25,15 +26,11 @@ class Skills:
             source: Who vouches for it: `user`, `agent`, `record`, `import`, `tool` or `inference`.
             scope: `personal` or `project`; by default the handle's project, if it has one.
         """
-        from wellkept.features import skills
-
         return skills.save(call.engine, call.scope, name, description, steps, source, scope)
 
     @operation(Action.READ, "GET /skills")
     def skills(self, call: Call) -> list[Memory]:
         """The skills, by name. Each has its `name` and `description` as metadata, and its steps as text."""
-        from wellkept.features import skills
-
         return [*skills.listed(call.engine, call.scope).values()]
 
     @operation(Action.READ, "GET /skills/{name}")
@@ -43,8 +40,6 @@ class Skills:
         Args:
             name: The skill's name.
         """
-        from wellkept.features import skills
-
         return skills.named(call.engine, call.scope, name)
 
     @operation(Action.READ, "POST /markdown/sync", writes=True)

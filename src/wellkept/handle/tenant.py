@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from wellkept.access import tokens
 from wellkept.access.authorization import Action
 from wellkept.core.kinds import Access, member
 from wellkept.core.records import Memory, Token
@@ -57,15 +58,11 @@ class Tenant:
             role: `reader`, `writer` or `admin`. An admin may act for its tenant's users.
             days: How long it lasts.
         """
-        from wellkept.access import tokens
-
         return tokens.create(call.engine, call.scope, member(Access, role, "role"), days)
 
     @operation(Action.ADMINISTER, local_only=_ON_THE_SERVER)
     def tokens(self, call: Call) -> list[Token]:
         """The tenant's server tokens, without their secrets."""
-        from wellkept.access import tokens
-
         return tokens.listed(call.engine, call.scope)
 
     @operation(Action.ADMINISTER, local_only=_ON_THE_SERVER)
@@ -75,6 +72,4 @@ class Tenant:
         Args:
             id: Its id, or the token itself.
         """
-        from wellkept.access import tokens
-
         tokens.revoke(call.engine, call.scope, id)

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from wellkept.core.kinds import SPOKEN, Mark, Role, strictest
 from wellkept.core.records import Message
 from wellkept.core.scope import Space, space_of
+from wellkept.models.rarity import rarity, topic_words
 from wellkept.storage.store import Transaction
 from wellkept.storage.tables.exchanges import Exchange
 from wellkept.storage.tables.messages import LOOK_BACK
@@ -79,8 +80,6 @@ class Thread:
 
 def names(text: str, stems: Iterable[str]) -> bool:
     """Whether the text has a rare one of those words, or two that are not common."""
-    from wellkept.models.rarity import rarity
-
     own = _stems(text)
     return rarity(own[stem] for stem in own.keys() & stems) >= 1
 
@@ -96,12 +95,8 @@ def leans_on_the_turn_before(prompt: str) -> bool:
 
 def _names_nothing(prompt: str) -> bool:
     """As in "Let's go off the record for a bit."."""
-    from wellkept.models.rarity import rarity
-
     return len(prompt.split()) <= ANNOUNCEMENT_WORDS and rarity(_stems(prompt).values()) <= 1 and ":" not in prompt[:-1]
 
 
 def _stems(text: str) -> dict[str, str]:
-    from wellkept.models.rarity import topic_words
-
     return topic_words(text if len(text) <= 2 * COMPARED else f"{text[:COMPARED]}\n{text[-COMPARED:]}")

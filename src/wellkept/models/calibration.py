@@ -4,6 +4,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
+from platformdirs import user_cache_path
 
 from wellkept.core.config import EmbedderSettings
 from wellkept.core.errors import Unavailable
@@ -46,8 +47,6 @@ def scale_of(model: Embed, settings: EmbedderSettings) -> Scale:
     """An endpoint's is kept in the user's cache, since a hook cannot wait for the probes."""
     if not settings.url:
         return measure(model, settings.query_prefix, settings.document_prefix)
-    from platformdirs import user_cache_path
-
     kept = user_cache_path("wellkept", appauthor=False) / f"scale-{digest(repr(settings))}"
     with suppress(OSError, ValueError, TypeError):
         return Scale(*map(float, kept.read_text(encoding="ascii").split()))

@@ -10,6 +10,7 @@ from wellkept.core.scope import Space
 from wellkept.storage.backend import EVERY_TENANT, Backend, Connection
 from wellkept.storage.deferred import DeferredQueue, FolderQueue, TableQueue
 from wellkept.storage.migrations import RECORD_UPGRADES
+from wellkept.storage.sqlite.backend import SqliteBackend
 from wellkept.storage.tables.clocks import Clock
 from wellkept.storage.tables.decisions import Decisions
 from wellkept.storage.tables.distillations import Distillations
@@ -121,8 +122,6 @@ class Store:
 
 def open_backend(location: Path | str, *, lock_timeout: float) -> Backend:
     if isinstance(location, Path):
-        from wellkept.storage.sqlite.backend import SqliteBackend
-
         return SqliteBackend.in_folder(location, lock_timeout=lock_timeout)
     if location.startswith(("postgresql://", "postgres://")):
         with needing_extra("postgres"):

@@ -7,6 +7,8 @@ import zlib
 from enum import IntFlag
 from functools import cache, lru_cache
 
+import Stemmer
+
 from wellkept.text.scanning import word_set
 from wellkept.text.scripts import INDEXED_BY_PAIRS
 
@@ -136,8 +138,6 @@ def stem(word: str) -> str:
 
 def stems(many: list[str]) -> list[str]:
     """For English words that are not worth remembering."""
-    import Stemmer
-
     return list(Stemmer.Stemmer("english", 0).stemWords([_IRREGULAR.get(word, word) for word in many]))
 
 
@@ -145,8 +145,6 @@ def stems(many: list[str]) -> list[str]:
 def _remembered_stem(word: str) -> str:
     if not "а" <= word[0] <= "я":
         return stems([word])[0]
-    import Stemmer
-
     # Folding took the breve off the short i, which the stemmer needs to see an ending.
     return normalize(Stemmer.Stemmer("russian", 0).stemWord(re.sub("(?<=[аеиоуы])и$", "й", word)))
 

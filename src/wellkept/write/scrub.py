@@ -17,6 +17,7 @@ from wellkept.engine import Engine
 from wellkept.secrets.fields import command_of
 from wellkept.secrets.scrubber import has_private_part
 from wellkept.text.injected import without_injected
+from wellkept.text.splitting import passages
 from wellkept.write.items import Item, Judging, Origin, Piece
 from wellkept.write.requests import (
     DistilledStatement,
@@ -211,8 +212,6 @@ def _split_for_storage(engine: Engine, message: Message, is_document: bool) -> l
     """Only what is stored is split. The judge reads the whole, so that it sees what a long text is."""
     if not message.text.strip() or (not is_document and len(message.text.encode()) <= limits.TEXT_BYTES):
         return [message]
-    from wellkept.text.splitting import passages
-
     pieces = passages(message.text, limits.TEXT_BYTES)
     return [replace(message, id=new_id("h"), text=engine.fields.scrub(piece)) for piece in pieces]
 

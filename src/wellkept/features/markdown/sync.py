@@ -7,6 +7,8 @@ from wellkept.core.errors import WellkeptError
 from wellkept.core.location import MARKDOWN
 from wellkept.core.scope import Scope
 from wellkept.engine import Engine
+from wellkept.features.markdown import edits as markdown_edits
+from wellkept.features.markdown import projection as markdown_projection
 from wellkept.features.markdown.folder import MarkdownFolder
 
 
@@ -53,9 +55,6 @@ def _sync_folder(engine: Engine, scope: Scope, folder: MarkdownFolder, consolida
     is_whole = contents.keys() == folder.written.keys()
     if is_whole and not edited and not consolidate and folder.stamp == _stamp(engine, scope, folder):
         return []
-    from wellkept.features.markdown import edits as markdown_edits
-    from wellkept.features.markdown import projection as markdown_projection
-
     # What could not be taken in is only in its file, so it is read again before that is rewritten.
     edited |= {name: contents[name] for name in folder.left if name in contents}
     edits = markdown_edits.read(engine, scope, folder, edited)

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 import wellkept
+from wellkept.core.location import resolve
 from wellkept.core.results import Receipt
 from wellkept.interfaces.cli import display
 from wellkept.interfaces.cli.command import (
@@ -22,6 +23,10 @@ from wellkept.interfaces.cli.command import (
     command,
     progress_bar,
 )
+from wellkept.interfaces.evaluation import play
+from wellkept.interfaces.hooks.state import HookState
+from wellkept.interfaces.setup.checks import checks as agent_checks
+from wellkept.interfaces.setup.checks import distilling_check
 
 app, GROUP = typer.Typer(), "Govern"
 Target = Annotated[str, typer.Argument(metavar="PATH", help="The file to write.")]
@@ -157,8 +162,6 @@ def evaluate(
     ] = None,
 ) -> None:
     """Play a labelled scenario in a throw-away store, and compute all nine quality measures."""
-    from wellkept.interfaces.evaluation import play
-
     run.show(play(scenario, run.config), display.metrics)
 
 
@@ -194,8 +197,6 @@ def restore(
     yes: Yes = False,
 ) -> None:
     """Replace the store's records with a backup's, less all that was erased since."""
-    from wellkept.core.location import resolve
-
     location = resolve(run.store)
     is_new = isinstance(location, Path) and not any(location.glob("*.db"))
     if not agreed("What was stored since the backup will be lost. Restore?", yes or is_new or not sys.stdin.isatty()):
@@ -210,11 +211,6 @@ def doctor(
     rescrub: Annotated[bool, typer.Option("--rescrub", help="Erase what today's scrubbing rules find.")] = False,
 ) -> None:
     """Check the database, the audit log, the indexes, the model and the agents' wiring."""
-    from wellkept.core.location import resolve
-    from wellkept.interfaces.hooks.state import HookState
-    from wellkept.interfaces.setup.checks import checks as agent_checks
-    from wellkept.interfaces.setup.checks import distilling_check
-
     if rescrub:
         return show_receipt(run, run.mem.rescrub())
     if rebuild:

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 import wellkept
+from wellkept.core.codec import to_json
 from wellkept.core.errors import BadInput, WellkeptError, needing_extra
 from wellkept.core.kinds import Source
 from wellkept.core.location import resolve
@@ -17,7 +18,12 @@ from wellkept.core.results import Outcome
 from wellkept.interfaces.cli import display
 from wellkept.interfaces.cli.command import DryRun, Run, Yes, agreed, command, text_or_input
 from wellkept.interfaces.hooks.clients import ALIASES, CLIENTS, native_path
+from wellkept.interfaces.hooks.process import main
 from wellkept.interfaces.hooks.state import HookState
+from wellkept.interfaces.insights import gather
+from wellkept.interfaces.interview import QUESTIONS, answer, known
+from wellkept.interfaces.setup import variables, wiring
+from wellkept.open import fetch_models
 
 app, GROUP = typer.Typer(), "Agents"
 skills_app = typer.Typer(help="List, show and save procedures that agents can load.")
@@ -52,7 +58,6 @@ def setup(
 ) -> None:
     """Give an agent this memory: add the hooks and the MCP server to its settings."""
     from wellkept.interfaces.cli import distilling, first_run
-    from wellkept.interfaces.setup import variables, wiring
 
     agent = ALIASES.get(agent, agent)
     if agent not in CLIENTS:
@@ -116,8 +121,6 @@ def _commands(run: Run, agent: str, program: list[str]) -> tuple[list[str], list
 
 def _prepare(run: Run) -> None:
     """Make the store and fetch the model, since a hook never waits for either."""
-    from wellkept.open import fetch_models
-
     if run.folder:
         run.mem.current_project()  # fails here, not in every hook, if the store or the identity cannot be used
     _update_files(run)
@@ -128,8 +131,6 @@ def _prepare(run: Run) -> None:
 @command(app, GROUP)
 def hook(run: Run, agent: Agent) -> None:
     """Handle one event of an agent, as JSON on standard input. `setup` makes the agent call this."""
-    from wellkept.interfaces.hooks.process import main
-
     main(sys.argv[2:])
 
 
@@ -142,7 +143,6 @@ def mcp(
 ) -> None:
     """Serve the MCP tools on standard input and output. While it runs, it also does the work of this store's hooks."""
     from wellkept.interfaces.hooks.warm import serving_hooks
-    from wellkept.interfaces.setup import variables
 
     with needing_extra("mcp"):
         from wellkept.interfaces.mcp.server import build_server
@@ -188,8 +188,6 @@ def sync(
 @command(app, GROUP)
 def interview(run: Run) -> None:
     """Seven short questions, so that your agents know you. Press Enter to skip one."""
-    from wellkept.interfaces.interview import QUESTIONS, answer, known
-
     answers = known(run.mem)
     outcomes: list[Outcome] = []
     display.tell("Press Enter to skip a question, or to keep what is known.")
@@ -209,9 +207,6 @@ def interview(run: Run) -> None:
 @command(app, GROUP)
 def insights(run: Run) -> None:
     """What is remembered where, how full and how old it is, and what waits for you."""
-    from wellkept.core.codec import to_json
-    from wellkept.interfaces.insights import gather
-
     folder = run.folder
     synced = run.mem.sync_markdown() if folder else {"files": [], "notes": []}
     report, files = (

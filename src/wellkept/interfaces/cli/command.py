@@ -21,6 +21,7 @@ from wellkept.core.errors import BadInput
 from wellkept.core.location import resolve
 from wellkept.core.results import Progress
 from wellkept.core.scope import DEFAULT_TENANT, DEFAULT_USER
+from wellkept.formats.sources import text_of
 from wellkept.handle import Handle
 
 Result = TypeVar("Result")
@@ -158,8 +159,6 @@ def _json_or_text(text: str) -> Any:
 
 
 def text_or_input(text: str) -> str:
-    from wellkept.formats.sources import text_of
-
     return text_of(sys.stdin.buffer.read(), "Standard input") if text == "-" else text
 
 

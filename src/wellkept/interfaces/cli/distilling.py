@@ -13,8 +13,11 @@ from wellkept.core.results import Distillation
 from wellkept.handle import Handle
 from wellkept.interfaces.cli import display
 from wellkept.interfaces.cli.command import AllProjects, DryRun, Run, Since, asked, command
+from wellkept.interfaces.distilling.client import distill_with
 from wellkept.interfaces.hooks.clients import CLIENTS
+from wellkept.interfaces.hooks.distilling import is_on
 from wellkept.interfaces.hooks.state import HookState
+from wellkept.models.llm.hosted import HostedModel
 
 app, GROUP = typer.Typer(), "Agents"
 TOKENS_A_SESSION = 3000  # as measured on real coding sessions, rounded
@@ -63,8 +66,6 @@ def planned(run: Run, mem: Handle, session: str | None, *, since: str | None = N
 def distilled(run: Run, mem: Handle, session: str | None, **choice: str | None) -> list[Distillation]:
     """With `[llm]` if it is set. Otherwise each session goes to the agent that had it, if the user has agreed."""
     from wellkept.interfaces.distilling.agents import AGENTS, model_of
-    from wellkept.interfaces.distilling.client import distill_with
-    from wellkept.models.llm.hosted import HostedModel
 
     settings, state = run.settings, HookState(resolve(run.store))
     if _is_excluded(run, mem):
@@ -116,7 +117,6 @@ def _show_requests(parts: Sequence[Distillation]) -> None:
 def settle_consent(run: Run, agent: str, given: bool | None) -> bool:
     """Ask once, in a terminal, and keep the answer. `--yes` is no answer. Returns whether distilling is on."""
     from wellkept.interfaces.distilling.agents import AGENTS, UNCONFINED
-    from wellkept.interfaces.hooks.distilling import is_on
 
     state, settings, title = HookState(resolve(run.store)), run.settings, CLIENTS[agent].title
     if not settings.llm.url and agent in UNCONFINED:

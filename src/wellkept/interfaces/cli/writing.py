@@ -9,8 +9,10 @@ import typer
 from wellkept.core.folders import checkout_of
 from wellkept.core.kinds import MemoryType, Role, Source
 from wellkept.core.results import Report
+from wellkept.formats.sources import text_of
 from wellkept.interfaces.cli import display
 from wellkept.interfaces.cli.command import DryRun, Meta, Run, command, pairs, progress_bar, text_or_input
+from wellkept.open import scrubber_of
 
 app, GROUP = typer.Typer(), "Write"
 At = Annotated[str | None, typer.Option(help="When it was said (ISO 8601).")]
@@ -114,9 +116,6 @@ def import_from(
 @command(app, GROUP)
 def scrub(run: Run) -> None:
     """Copy standard input to standard output without its secrets. It opens no store."""
-    from wellkept.formats.sources import text_of
-    from wellkept.open import scrubber_of
-
     text = text_of(sys.stdin.buffer.read(), "Standard input", keep_newlines=True)
     clean = scrubber_of(run.store, run.config).scrub(text)
     run.show({"text": clean, "redactions": clean.redactions}, lambda _: sys.stdout.buffer.write(clean.encode()))

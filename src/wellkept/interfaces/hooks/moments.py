@@ -16,10 +16,13 @@ from wellkept.handle import Handle
 from wellkept.interfaces.hooks import clients, distilling, rules
 from wellkept.interfaces.hooks.clients import Event
 from wellkept.interfaces.hooks.state import AGAIN, RAN, HookState, command_mark
+from wellkept.prompt.expiry_warning import warning
 from wellkept.secrets.printed import revealing
 from wellkept.shell.commands import programs
 from wellkept.shell.failures import error_key, reports_failure
 from wellkept.shell.tool_calls import COMMAND, EDITED, ERROR, SILENT_FAILURE, hides_status
+from wellkept.text.injected import without_injected
+from wellkept.text.splitting import shorten
 
 SCRUBBED_CHARACTERS = 512 * 1024  # of a longer text only the start is looked at, and kept from
 MESSAGE_BYTES = 256 * 1024  # of a prompt or a reply
@@ -81,8 +84,6 @@ class Turn:
         self._say_how_to_map()
         seen = self._inject(None, [])
         if ending := self._mem.lapsing():
-            from wellkept.prompt.expiry_warning import warning
-
             self.notices.insert(0, warning(ending))
         self._note_seen(self._event.session, seen)
         self._attempt(self._say_what_was_learned)
@@ -244,9 +245,6 @@ class Turn:
         """At most `most` bytes. It is scrubbed first, since a cut could leave half a secret that no rule knows."""
         if len(text.encode(errors="replace")) <= most:
             return text.strip()
-        from wellkept.text.injected import without_injected
-        from wellkept.text.splitting import shorten
-
         clean = without_injected(self._mem.scrub(text[:SCRUBBED_CHARACTERS]))
         # The end of what was looked at is itself a cut.
         return shorten(clean[: len(clean) // 2] if len(text) > SCRUBBED_CHARACTERS else clean, most)

@@ -21,8 +21,10 @@ from wellkept.core.private_files import replacing, user_path
 from wellkept.core.results import Progress, Report
 from wellkept.core.scope import Default, Folder
 from wellkept.core.time import Clock
+from wellkept.formats.export import format_for
 from wellkept.handle import Handle
 from wellkept.handle.operation import Operation
+from wellkept.interfaces.distilling.client import distill_with
 from wellkept.interfaces.http import limits
 from wellkept.interfaces.http.routes import CHECK_MESSAGES, PREFIX, ROUTES, Route
 
@@ -119,8 +121,6 @@ class RemoteHandle(Handle):
         if operation.local_only:
             raise Denied(operation.local_only)
         if operation.name == "distill" and self._llm and not arguments.get("dry_run"):
-            from wellkept.interfaces.distilling.client import distill_with
-
             return distill_with(self, self._llm, arguments.get("session"), since=arguments.get("since"))
         if operation.route:
             return self._call(ROUTES[operation.name], arguments)
@@ -162,8 +162,6 @@ class RemoteHandle(Handle):
         return uploads.summed((target._upload("import", file, query) for file in files), problems)  # noqa: SLF001
 
     def _export(self, path: Any, *, format: str | None = None, everything: bool = False) -> None:
-        from wellkept.formats.export import format_for
-
         target = user_path(path)
         content = self._request(
             "GET", f"{PREFIX}/export", {"format": format or format_for(target), "everything": everything}

@@ -5,6 +5,7 @@ import codecs
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from html import unescape
 
 from wellkept.models.protocol import Threat
 from wellkept.models.screen.classifier import opinion
@@ -69,8 +70,6 @@ def _variants(text: str) -> Iterator[str]:
     if decoded := Decoded(text).text:
         yield decoded
     if "&#" in text:
-        from html import unescape
-
         yield unescape(compiled(r"&#\d{9,}").sub("", text))
     lower = text.lower()
     if any(word in lower for word in ("vtaber", "vafgehpgvbaf", "uggcf", "rot13")):
