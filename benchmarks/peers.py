@@ -23,7 +23,7 @@ import sys
 from pathlib import Path
 
 from peer_systems import data, measures, report
-from peer_systems.catalogue import BARE_EMBEDDER, ENVIRONMENTS, OTHERS, WELLKEPT
+from peer_systems.catalogue import BARE_EMBEDDER, OTHERS, WELLKEPT
 from peer_systems.workshop import BENCHMARKS, MODEL, WEIGHTS, Workshop
 
 
@@ -33,8 +33,8 @@ def main():
     if not conversations:
         sys.exit(f"{options.data} holds no conversations/*.jsonl.")
     workshop = Workshop(options.work)
-    failed = workshop.install(options.only or ENVIRONMENTS, options.spacy_model)
-    chosen = [system for system in OTHERS if system.environment in (options.only or ENVIRONMENTS)]
+    chosen = [system for system in OTHERS if not options.only or system.name in options.only]
+    failed = workshop.install({system.environment for system in chosen}, options.spacy_model)
     others = [system for system in chosen if system.environment not in failed]
     left_out = {"not_installed": [system.name for system in chosen if system not in others]}
     for note in report.omissions(left_out):
@@ -48,7 +48,9 @@ def read_options():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path)
     parser.add_argument("--sessions", type=Path, nargs=2, metavar=("FOLDER", "QUESTIONS"), help="real coding sessions")
-    parser.add_argument("--only", nargs="+", metavar="ENVIRONMENT", help="compare with these alone, such as mempalace")
+    parser.add_argument(
+        "--only", nargs="+", metavar="SYSTEM", help="compare with these alone, by their names in the table"
+    )
     parser.add_argument("--work", type=Path, default=BENCHMARKS / ".peers", help="for environments and stores")
     parser.add_argument("--chart", type=Path, default=BENCHMARKS.parent / "docs" / "comparison.svg")
     parser.add_argument("--records", type=int, default=10_000, help="in the store that searches are timed on")
@@ -60,14 +62,12 @@ def read_options():
 
 def compare(workshop, others, conversations, options):
     records = data.large_store(conversations, options.records)
+    sessions = data.read_sessions(*options.sessions) if options.sessions else {}
     figures, stores = {}, []
     for system in (WELLKEPT, *others):
         progress(f"preparing {system.name}")
-        figures[system.name], store = prepare(workshop, system, conversations, records)
+        figures[system.name], store = prepare(workshop, system, conversations, sessions, records)
         stores.append((system, store))
-        if options.sessions:
-            found = measures.recall(workshop, system, data.read_sessions(*options.sessions))
-            figures[system.name]["sessions_at_10"] = found["recall_at_10"]
     stores.insert(0, (BARE_EMBEDDER, workshop.folder))  # next to wellkept, whose rate is compared with it
     figures[BARE_EMBEDDER.name] = {"features": BARE_EMBEDDER.features}
 
@@ -98,16 +98,19 @@ def compare(workshop, others, conversations, options):
     }
 
 
-def prepare(workshop, system, conversations, records):
+def prepare(workshop, system, conversations, sessions, records):
     """The figures that need no clock, and the folder of the system's large store."""
-    inputs = [system.adapter, system.options, workshop.versions(system.environment), conversations, records]
+    inputs = [system.adapter, system.options, workshop.versions(system.environment), conversations, sessions, records]
     folder = workshop.folder / "stores" / hashlib.sha256(json.dumps(inputs).encode()).hexdigest()[:16]
     kept = folder / "recall.json"
     if system is WELLKEPT or not kept.exists():
         shutil.rmtree(folder, ignore_errors=True)
         with workshop.running(system, folder / "store") as call:
             call("fill", records)
-        kept.write_text(json.dumps(measures.recall(workshop, system, conversations)))
+        found = measures.recall(workshop, system, conversations)
+        if sessions:
+            found["sessions_at_10"] = measures.recall(workshop, system, sessions)["recall_at_10"]
+        kept.write_text(json.dumps(found))
     return {
         "version": workshop.version(system.environment),
         "features": system.features,

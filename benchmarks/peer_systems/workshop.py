@@ -45,8 +45,7 @@ class Workshop:
         failed = set()
         for name in names:
             try:
-                if name != "wellkept":
-                    self._make(name, *ENVIRONMENTS[name])
+                self._make(name, *ENVIRONMENTS[name])
                 if name == "mem0-hybrid":
                     self._add_spacy_model(name, spacy_model)
             except subprocess.CalledProcessError:

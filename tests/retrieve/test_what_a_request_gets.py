@@ -85,6 +85,14 @@ def test_a_remark_that_is_no_question_gets_its_history_and_no_other(worked):
     assert cause in block and not any(text in block for turns in OTHER_WORK for text in turns)
 
 
+def test_a_session_that_is_under_way_gets_what_is_plainly_needed_and_nothing_for_its_follow_ups(worked):
+    cause = "The login test is flaky because the session cookie is set after the redirect."
+    talk(worked, "then", "The login test fails about one run in five.", cause)
+    talk(worked, "now", "Add a search box to the invoice table.", "The invoice table has a search box now.")
+    assert given(worked, "make the search box above the table a bit wider") == ""
+    assert cause in given(worked, "that flaky login thing is back")
+
+
 def say_without_a_memory(mem, session, text):
     """As when the judge misses what it states."""
     with patch.object(mem._engine.judge, "read", lambda said: [Reading([], Mark.ORDINARY)] * len(said)):

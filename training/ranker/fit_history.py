@@ -25,12 +25,13 @@ from wellkept.storage.tables.records import NEVER, IndexRow
 from wellkept.text.passages import cut_passages
 
 DATA = Path(__file__).with_name("data")
+MATCHES = (  # more of these is never worse
+    *("meaning", "need", "standing", "standing_need", "bm25", "coverage", "related_words", "words_if_unread"),
+    *("answers", "words_nearby", "prompt", "exchange_best", "session_best"),
+)
 FEATURES = (
-    *("bias", "question_mark", "few_words", "long_query", "unknown_words", "follow_up"),
-    *("meaning", "behind_in_meaning", "need", "standing", "standing_need", "standing_meaning"),
-    *("bm25", "bm25_top", "coverage", "rarity", "related_words", "words_if_unread", "unread"),
-    *("asks", "length", "by_user", "own_words", "recency"),
-    *("answers", "words_nearby", "prompt", "exchange_best", "session_best", "before"),
+    *("bias", "question_mark", "few_words", "long_query", "follow_up", "behind_in_meaning", "unread"),
+    *("asks", "length", "by_user", "own_words", "recency", *MATCHES),
 )
 # The data has no speakers, and too few dates and searches, so these are set by reasoning. In the log of the odds: nine
 # answers in ten are the named speaker's; a date singles out one session in twenty; and an exact match comes first.
@@ -84,13 +85,15 @@ def _nearest(passages: list[str], rule: str) -> str:
 
 def questions(data: Path, talks: dict[str, list[dict]]) -> dict[str, list[Question]]:
     found, rng = {}, random.Random(0)
+    preambles = (DATA / "preambles.txt").read_text(encoding="utf-8").splitlines()
     for line in (DATA / "questions.txt").read_text(encoding="utf-8").splitlines():
         if line.startswith("## "):
             name = line[3:]
         else:
             text, refs = line.split(" | ")
             source = "sessions" if name.startswith("sessions") else "chat questions"
-            found.setdefault(name, []).append(Question(text, refs.split(), source))
+            wordy = [f"{rng.choice(preambles)} {text}"] * (rng.random() < 0.25)
+            found.setdefault(name, []).extend(Question(one, refs.split(), source) for one in (text, *wordy))
     strangers = [row["text"] for row in rows(data / "prompts.jsonl")[::3]]
     for file in ("intents-01.txt", "intents-04.txt", "intents-04.txt"):
         strangers += (DATA / file).read_text(encoding="utf-8").partition("## other\n")[2].splitlines()
@@ -177,7 +180,7 @@ def cases_for(messages: list[dict], asked: list[Question]):
             query = query if is_search else in_session(query, corpus, usable & is_own, embedder)
             found = ranker.nominate("messages", corpus, query, usable & ~is_own, LIMIT, embedder)
             if (labels[found.rows] == 1).any() or not question.evidence:
-                weight = {"memora": 3, "memorycode": 0.4, "searches": 0.4, "prompts": 0.6}.get(source, 1)
+                weight = {"memorycode": 0.4, "searches": 0.4, "prompts": 0.6}.get(source, 1)
                 yield source, case_of(found, FEATURES, labels[found.rows], weight)
 
 
@@ -190,11 +193,15 @@ def report(read: dict[str, list[tuple[str, Case]]], columns: list[int]) -> dict[
             for name in names
         }
         rest = [case for name in names if name not in names[fold::FOLDS] for _, case in narrowed[name]]
-        weights = fit(rest, against_the_rest, PENALTY)
+        weights = fit(rest, against_the_rest, PENALTY, _rising(columns))
         for source, case in (pair for name in names[fold::FOLDS] for pair in narrowed[name]):
             loss = against_the_rest((case.values @ weights @ case.kinds)[None], case.labels[None])[0][0]
             losses.setdefault(source, []).append(loss)
     return {source: round(float(np.mean(values)), 3) for source, values in sorted(losses.items())}
+
+
+def _rising(columns) -> list[int]:
+    return [place for place, column in enumerate(columns) if FEATURES[column] in MATCHES]
 
 
 def read_cases(data: Path) -> dict[str, list[tuple[str, Case]]]:
@@ -223,7 +230,9 @@ def main() -> None:
 
 
 def save(read: dict[str, list[tuple[str, Case]]]) -> None:
-    weights = fit([case for cases in read.values() for _, case in cases], against_the_rest, PENALTY)
+    weights = fit(
+        [case for cases in read.values() for _, case in cases], against_the_rest, PENALTY, _rising(range(len(FEATURES)))
+    )
     write("messages", dict(zip(FEATURES, weights, strict=True)), SET_BY_HAND)
 
 

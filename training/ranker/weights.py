@@ -9,7 +9,7 @@ from scipy.optimize import minimize
 from wellkept.retrieve.features import Features
 from wellkept.retrieve.ranker import KINDS, WEIGHTS, kinds_of
 
-BY_KIND = 4  # times the penalty, on the weights that count for one kind of query only
+BY_KIND = 1.5  # times the penalty, on the weights that count for one kind of query only
 
 
 class Case(NamedTuple):
@@ -44,8 +44,11 @@ def against_the_rest(scores, labels):
     return losses, odds * (labels == 0) * pull - shares * rest / (rest + odds)
 
 
-def fit(cases: list[Case], loss_of, penalty: float) -> np.ndarray:
-    """A row for each feature: its weight for any query, then for each kind."""
+def fit(cases: list[Case], loss_of, penalty: float, rising=()) -> np.ndarray:
+    """A row for each feature: its weight for any query, then for each kind.
+
+    The columns `rising` never count against a nominee, which keeps the quirks of small data out of the weights.
+    """
     widest, count = max(len(case.labels) for case in cases), cases[0].values.shape[1]
     values = np.zeros((len(cases), widest, count), dtype=np.float32)
     labels = np.full((len(cases), widest), -1, dtype=np.int8)
@@ -57,14 +60,20 @@ def fit(cases: list[Case], loss_of, penalty: float) -> np.ndarray:
     importance = (importance / importance.sum()).astype(np.float32)
     penalties = penalty * np.array([1, *[BY_KIND] * len(KINDS)])
 
+    # What is searched is each kind's whole weight, which can be bounded. This turns it into the difference.
+    to_shifts = np.eye(kinds.shape[1])
+    to_shifts[0, 1:] = -1
+    bounds = [(0 if column in rising else None, None) for column in range(count) for _ in to_shifts]
+
     def loss(flat):
-        weights = flat.reshape(count, -1)
+        weights = flat.reshape(count, -1) @ to_shifts
         losses, slopes = loss_of((values @ (kinds @ weights.T.astype(np.float32))[:, :, None])[:, :, 0], labels)
         slope = (slopes.astype(np.float32)[:, None] @ values)[:, 0].T @ (kinds * importance[:, None])
-        return float(importance @ losses + (penalties * weights**2).sum()), (slope + 2 * penalties * weights).ravel()
+        slope = (slope + 2 * penalties * weights) @ to_shifts.T
+        return float(importance @ losses + (penalties * weights**2).sum()), slope.ravel()
 
-    found = minimize(loss, np.zeros(count * kinds.shape[1]), jac=True, method="L-BFGS-B", tol=1e-5)
-    return found.x.reshape(count, -1) / scale[:, None]
+    found = minimize(loss, np.zeros(count * kinds.shape[1]), jac=True, method="L-BFGS-B", bounds=bounds, tol=2e-6)
+    return found.x.reshape(count, -1) @ to_shifts / scale[:, None]
 
 
 def write(table: str, weights: dict[str, np.ndarray], by_hand: dict[str, float]) -> None:

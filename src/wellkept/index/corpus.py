@@ -128,7 +128,7 @@ class Corpus:
 
     def weigh(self, rows: RowIndexes, counts: RowIndexes, weights: Floats, usable: Mask) -> Floats:
         """BM25 for every row, from `holders` and the weight of each one's term."""
-        mean_length = max(int(self.lengths.values.sum(where=usable)) / max(int(np.count_nonzero(usable)), 1), 1.0)
+        mean_length = max(int((self.lengths.values * usable).sum()) / max(int(np.count_nonzero(usable)), 1), 1.0)
         damping = K1 * (1 - B) + K1 * B / mean_length * self.lengths.values.take(rows)
         return np.bincount(rows, weights * counts * (K1 + 1) / (counts + damping), len(self)).astype(np.float32)
 
@@ -188,7 +188,9 @@ def idf(matching: RowIndexes, total: int) -> Floats:
 def best(scores: Floats, among: Mask, count: int) -> RowIndexes:
     """The indexes of the `count` highest scores, highest first."""
     if 0 < count < len(scores):  # finding the last one's score is much quicker than finding the indexes
-        among = among & (scores >= np.partition(np.where(among, scores, -np.inf), -count)[-count])
+        among = among & (
+            scores >= np.partition(scores if among.all() else np.where(among, scores, -np.inf), -count)[-count]
+        )
     row_indexes = np.flatnonzero(among)
     ordered: RowIndexes = row_indexes[np.argsort(-scores[row_indexes], kind="stable")][:count]
     return ordered

@@ -49,8 +49,9 @@ class Threads:
         rows[reach] = row_indexes
         for links, step in ((self.before.values, -1), (self.after.values, 1)):
             for row in range(reach + step, reach + step * (reach + 1), step):
-                rows[row] = np.where(rows[row - step] == NONE, NONE, links[rows[row - step]])
-        return np.where(usable[rows], rows, NONE)
+                rows[row] = links.take(rows[row - step])
+                rows[row][rows[row - step] == NONE] = NONE
+        return np.where(usable.take(rows), rows, NONE)
 
     def walk(self, row_index: int, count: int, usable: Mask, *, forward: bool) -> list[int]:
         """Up to `count` usable rows on one side, nearest first."""

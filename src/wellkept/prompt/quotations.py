@@ -71,7 +71,10 @@ def quotations(
         else (0, 0)
         for one in wanted
     ]
-    for place in range(len(wanted)):
+    # When not all the rules fit, those that may have been changed since come last.
+    for place in sorted(
+        range(len(wanted)), key=lambda at: is_crowded and wanted[at].is_rule and wanted[at].newer is not None
+    ):
         page.add([(wanted[link], spans[link]) for link in _with_newer(wanted, place) if wanted[link].id in messages])
     return page.addition()
 

@@ -1,5 +1,6 @@
 """The parts of one message that are quoted."""
 
+import math
 from collections.abc import Iterable, Mapping
 from itertools import pairwise
 
@@ -10,7 +11,7 @@ from wellkept.text.terms import stem, term_code, terms
 
 Span = tuple[int, int]
 GAP = " … "
-MIN_PULL = 0.5  # of the most telling sentence's, for another to be part of the rule
+MIN_PULL = 0.6  # of the most telling sentence's, for another to be part of the rule
 
 
 def joined(text: str, spans: Iterable[Span]) -> str:
@@ -44,4 +45,5 @@ def narrowed(text: str, span: Span, query: Query, *, to_rule: bool) -> Span:
 
 
 def _pull(text: str, pulls: Mapping[int, float]) -> float:
-    return sum(pulls.get(term_code(term), 0) for term in set(terms(text)))
+    held = set(terms(text))
+    return sum(pulls.get(term_code(term), 0) for term in held) / math.sqrt(len(held) + 1)

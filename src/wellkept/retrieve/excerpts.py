@@ -15,6 +15,7 @@ from wellkept.models.embedder import Embedder
 from wellkept.models.query import A_SEARCH
 from wellkept.models.vectors import Floats, unit_rows
 from wellkept.retrieve.features import Features
+from wellkept.retrieve.long_prompts import SHORT
 from wellkept.retrieve.query import Query
 from wellkept.retrieve.ranker import KINDS, rank
 from wellkept.retrieve.search import has_evidence, prepare
@@ -22,11 +23,16 @@ from wellkept.retrieve.search import has_evidence, prepare
 NOMINEES = 60
 # In the log of the odds. Nothing is given unless the best reaches the first; then each must reach the second.
 SURE, FLOOR = -2.2, -5.5
+WITH_CONTEXT = -0.3  # the floor for a task that brings its own: it is long, or its session is under way
 BEHIND = 5.5  # how far a score may lie below the best
-SAME_SESSION = 2.0  # what each better passage of its session takes from a score, in an overview
+SAME_SESSION = 4.0  # what each better passage of its session takes from a score, in an overview
+OVERVIEW_MEANING = 0.3  # there a weak session has its say too
 SAME_MATTER = 0.7  # the cosine from which a later statement of the user's may be a change of an earlier one
 ITSELF = 0.95  # a cosine
+PLAIN_MEANING, PLAIN_NEED, PLAIN_WORDS = 0.4, 0.17, 0.5  # any of them puts a passage plainly on the matter
 MIN_STANDING_NEED = 0.05  # for a rule that shares neither words nor meaning with a task
+MIN_RULE = 0.3  # by which a passage must read more like a rule than it matches a task's words
+LATER_RULE = 2.0  # what the latest rule gains over the earliest, which it may have changed
 NEAREST_MISSES = 3
 
 
@@ -37,7 +43,7 @@ class Excerpt(NamedTuple):
     why: str
     prompt: str  # the id of the message that opens its exchange
     is_rule: bool  # it is wanted for what it lays down, and not as an answer
-    newer: int | None  # the place among the excerpts of what the user last said on the same matter
+    newer: int | None  # the place among the excerpts of what the user next said on the same matter
 
 
 class Excerpts(NamedTuple):
@@ -70,13 +76,22 @@ def excerpts(
         ranking = rank("messages", corpus, query, usable, NOMINEES, engine.embedder)
         features = ranking.features
         ids = [corpus.ids[row] for row in features.rows.tolist()]
-        order = _needed(features, ranking.scores)
+        is_task = query.needs.chance(*KINDS["question"]) < 0.5
+        is_rule = is_task & (features.standing > features.bm25 * features.words + MIN_RULE)
+        scores = ranking.scores + LATER_RULE * features.recency * is_rule
+        if is_task and (len(text) > SHORT or (is_own & corpus.state.among([Role.ASSISTANT])).any()):
+            scores[(scores < WITH_CONTEXT) & ~(is_rule & (features.need >= PLAIN_NEED))] = -np.inf
+        order = _needed(features, scores)
         if not len(order):
             nearest = np.argsort(-ranking.scores)[:NEAREST_MISSES].tolist()
             return Excerpts(query, [], {ids[place]: "it matches too weakly" for place in nearest})
         newer = _newer(corpus, features, order)
-        places = [place for place in dict.fromkeys([*order.tolist(), *newer.values()]) if ids[place] not in seen]
-        is_task = query.needs.chance(*KINDS["question"]) < 0.5
+        # A rule is not brought up once the conversation has had what may have changed it.
+        places = [
+            place
+            for place in dict.fromkeys([*order.tolist(), *newer.values()])
+            if ids[place] not in seen and not (is_rule[place] and place in newer and ids[newer[place]] in seen)
+        ]
         wanted = [
             Excerpt(
                 ids[place],
@@ -84,7 +99,7 @@ def excerpts(
                 corpus.ends.values.item(row),
                 why if place in order else "it may change something else that is quoted",
                 corpus.ids[corpus.threads().exchange.values[row]],
-                is_task and features.standing[place] > features.bm25[place] * features.words[place] + 0.3,
+                bool(is_rule[place]),
                 places.index(newer[place]) if newer.get(place, NONE) in places else None,
             )
             for place, why in zip(places, ranking.reasons(np.array(places, dtype=np.intp)), strict=True)
@@ -103,10 +118,13 @@ def in_session(query: Query, corpus: Corpus, said: Mask, embedder: Embedder) -> 
 def _needed(features: Features, scores: Floats) -> RowIndexes:
     """The nominees' places, best first, until the scores fall away. An overview is spread across sessions."""
     order = best(scores, has_evidence(features) | (features.standing_need > MIN_STANDING_NEED), len(scores))
-    if not len(order) or scores[order[0]] < SURE:
+    # A high score for how a passage reads is not enough: some passage must plainly be on the matter.
+    is_plain = (features.meaning >= PLAIN_MEANING) | (features.need >= PLAIN_NEED) | (features.coverage >= PLAIN_WORDS)
+    is_plain |= (features.speaker > 0) | (features.date > 0) | (features.unread & (features.words >= PLAIN_WORDS))
+    if not len(order) or not (is_plain & (scores >= SURE)).any():
         return order[:0]
     if features.query.needs.likeliest == "overview":
-        order = order[scores[order] >= FLOOR]
+        order = order[((scores >= FLOOR) | (features.meaning >= OVERVIEW_MEANING))[order]]
         sessions = features.corpus.session.values[features.rows[order]]
         better = np.tril(sessions[:, None] == sessions, -1).sum(axis=1)
         return order[np.argsort(SAME_SESSION * better - scores[order], kind="stable")][:NOMINEES]
@@ -114,12 +132,18 @@ def _needed(features: Features, scores: Floats) -> RowIndexes:
 
 
 def _newer(corpus: Corpus, features: Features, order: RowIndexes) -> dict[int, int]:
-    """For each of the user's statements among `order`, the likest nominee of a later session, if it is alike."""
+    """For each of the user's statements among `order`, the later nominee that is most like it, and so on from that."""
     rows = features.rows
     if (vectors := corpus.vectors_at(rows)) is None:
         return {}
-    units, at, sessions = unit_rows(vectors), corpus.at.values[rows], corpus.session.values[rows]
-    states = corpus.state.among([Role.USER])[rows] & ~features.asks & ~features.unread
-    is_later = (at > at[:, None]) & ((sessions != sessions[:, None]) | (sessions == 0))
-    alike = (units @ units.T) * (is_later & states & states[:, None])
-    return {place: int(alike[place].argmax()) for place in order.tolist() if alike[place].max() >= SAME_MATTER}
+    units, at = unit_rows(vectors), corpus.at.values[rows]
+    states = features.by_user & ~features.asks & ~features.unread
+    alike = (units @ units.T) * ((at > at[:, None]) & states & states[:, None])
+    if features.query.needs.likeliest == "overview":  # or one session's turns would take all the room
+        alike *= corpus.session.values[rows] != corpus.session.values[rows, None]
+    found: dict[int, int] = {}
+    for place in order.tolist():
+        while place not in found and alike[place].max() >= SAME_MATTER:
+            found[place] = int(alike[place].argmax())
+            place = found[place]
+    return found

@@ -24,7 +24,7 @@ _SELF = re.compile(r"\b(?:i|my)\b", re.IGNORECASE)
 
 
 class Features:
-    """Each public property is a feature, and is computed only if it has a weight."""
+    """`weights.json` names the attributes that count. The others are computed only if something asks for them."""
 
     def __init__(
         self,
@@ -45,6 +45,26 @@ class Features:
         self.meaning, self.bm25, self.need = matches.meaning[rows], matches.bm25[rows], matches.need[rows]
         self.speaker, self.date, self.standing = matches.speaker[rows], matches.date[rows], standing[rows]
         self.unread = ~matches.understood[rows]
+
+    # The query alone. These are the same for every nominee, and say whether any is needed.
+
+    @property
+    def question_mark(self) -> Values:
+        return self.bias * self.query.text.endswith(("?", "？"))
+
+    @property
+    def few_words(self) -> Values:
+        """It has too little to go on."""
+        return self.bias / (1 + sum(not is_light(word) for word in self.matches.words))
+
+    @property
+    def long_query(self) -> Values:
+        return self.bias * np.log1p(len(self.matches.words) / 8)
+
+    @property
+    def follow_up(self) -> Values:
+        """The query is close to what its own session has said, which the agent has before it."""
+        return self.bias * self.query.follow_up
 
     # Meaning and topics
 
@@ -68,10 +88,6 @@ class Features:
     def standing_need(self) -> Values:
         return self.need * self.standing
 
-    @property
-    def standing_meaning(self) -> Values:
-        return self.meaning * self.standing
-
     # Words
 
     @cached_property
@@ -88,7 +104,7 @@ class Features:
 
     @property
     def words_if_unread(self) -> Values:
-        return self.words * self.unread
+        return self.words * self.unread if self.unread.any() else self.unread
 
     @property
     def related_words(self) -> Values:
@@ -100,45 +116,8 @@ class Features:
         return self.bias * float(self._shares @ (self.held.max(axis=1) < SYNONYM))
 
     @property
-    def rarity(self) -> Values:
-        """How unlikely it is to hold by chance the words that it holds."""
-        return np.log1p(self.matches.weights @ (self.held == EXACT) / np.log(np.count_nonzero(self._usable) + 1))
-
-    @property
-    def question_mark(self) -> Values:
-        return self.bias * self.query.text.endswith(("?", "？"))
-
-    @property
-    def prompt(self) -> Values:
-        rows = self.corpus.threads().exchange.values[self.rows]
-        return self._rough[rows] * (rows != self.rows) * self._usable[rows]
-
-    @property
-    def own_words(self) -> Values:
-        """The user said it, and the query speaks of "I" or "my"."""
-        return self.by_user & bool(_SELF.search(self.query.text))
-
-    @property
-    def bm25_top(self) -> Values:
-        return self.bm25**3
-
-    @property
     def coverage(self) -> Values:
         return self._shares @ (self.held == EXACT)
-
-    @property
-    def few_words(self) -> Values:
-        """It has too little to go on."""
-        return self.bias / (1 + sum(not is_light(word) for word in self.matches.words))
-
-    @property
-    def follow_up(self) -> Values:
-        """The query is close to what its own session has said, which the agent has before it."""
-        return self.bias * self.query.follow_up
-
-    @property
-    def long_query(self) -> Values:
-        return self.bias * np.log1p(len(self.matches.words) / 8)
 
     @cached_property
     def identifier(self) -> Values:
@@ -182,21 +161,22 @@ class Features:
         return self.corpus.state.values[self.rows] == self.corpus.state.codes.get(Role.USER, NONE)
 
     @property
+    def own_words(self) -> Values:
+        """The user said it, and the query speaks of "I" or "my"."""
+        return self.by_user & bool(_SELF.search(self.query.text))
+
+    @property
     def recency(self) -> Values:
         at = self.corpus.at.values[self.rows]
         return np.sort(at).searchsorted(at, "right") / len(at) - 0.5
 
     # The conversation around it
 
-    @property
-    def before(self) -> Values:
-        return self._nearby[REACH - 1]
-
     @cached_property
     def answers(self) -> Values:
         """It follows a question that matches."""
         is_first = self.corpus.starts.values[self.rows] == 0
-        return self.before * (self._has(Trait.ASKS, self._windows[REACH - 1]) & is_first)
+        return self._before * (self._has(Trait.ASKS, self._windows[REACH - 1]) & is_first)
 
     @cached_property
     def words_nearby(self) -> Values:
@@ -205,6 +185,12 @@ class Features:
     @cached_property
     def held_nearby(self) -> Values:
         return (self.matches.held.take(self._windows, axis=1) * (self._windows != NONE)).max(axis=1)
+
+    @property
+    def prompt(self) -> Values:
+        """How well the prompt that opens its exchange matches."""
+        rows = self.corpus.threads().exchange.values[self.rows]
+        return self._rough[rows] * (rows != self.rows) * self._usable[rows]
 
     @property
     def exchange_best(self) -> Values:
@@ -227,11 +213,11 @@ class Features:
     def _windows(self) -> RowIndexes:
         return self.corpus.threads().windows(self.rows, REACH, self._usable)
 
-    @cached_property
-    def _nearby(self) -> Values:
-        """How well the passages around each nominee match by themselves."""
-        own = self.matches.meaning.take(self._windows) + 0.5 * self.matches.bm25.take(self._windows)
-        return own * (self._windows != NONE)
+    @property
+    def _before(self) -> Values:
+        """How well the passage before it matches by itself."""
+        rows = self._windows[REACH - 1]
+        return (self.matches.meaning.take(rows) + 0.5 * self.matches.bm25.take(rows)) * (rows != NONE)
 
     @cached_property
     def _identifiers(self) -> Mask:

@@ -55,7 +55,7 @@ def match(corpus: Corpus, query: Query, usable: Mask, embedder: Embedder) -> Mat
         need = np.sqrt(sum((topic.strength * _about(corpus, topic) for topic in query.needs.topics), need))
     speaker = np.zeros(len(corpus), dtype=np.float32)
     for order, name in enumerate(query.speakers):
-        speaker[corpus.speaker.among([name])] = 0.6 if order else 1
+        speaker += corpus.speaker.among([name]) * np.float32(0.6 if order else 1)
     bm25 /= max(float(bm25.max()), 1e-9)
     return Matches(words, frequencies, weights, held, bm25, understood, meaning, need, speaker, _dates(corpus, query))
 
