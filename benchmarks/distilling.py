@@ -69,7 +69,7 @@ def through_files(folder):
 def answer_with(model, folder):
     from transformers import pipeline
 
-    chat = pipeline("text-generation", model, dtype="bfloat16")
+    chat = pipeline("text-generation", model, dtype="float32")
     while not (folder / "outcome.json").exists():
         time.sleep(1)
         for request in sorted(folder.glob("*.request.txt")):

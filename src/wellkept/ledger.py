@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from wellkept.core.errors import Denied
-from wellkept.core.kinds import Access, Mark, Sensitivity, Status
+from wellkept.core.kinds import Access, Kind, Mark, Sensitivity, Status
 from wellkept.core.lifetime import OPEN, WAITING, aged, in_force, with_expiry
 from wellkept.core.records import Memory, Tombstone
 from wellkept.core.scope import Scope, Space, space_of
@@ -147,6 +147,18 @@ class Ledger:
         links = memory.conflicts_with if memory.status in WAITING else ()
         ended = {"valid_until": self.now, "expires_at": self.now, "conflicts_with": links}
         return self.update(memory, status=Status.INVALIDATED, reason=reason, **ended)
+
+    def complete(self, memory: Memory, reason: str) -> Memory:
+        """End a task, a deadline or a passing memory. Whatever date disputed a deadline ends with it."""
+        self.audit("completed", memory.id)
+        is_deadline = memory.kind is Kind.DEADLINE
+        for challenger in self.challengers(memory) if is_deadline else ():
+            self.drop(challenger, "What it disputed is done.")
+        self.unlink(memory)
+        # A deadline keeps its date, and its end tells it from one that was missed.
+        ended = {"expires_at": self.now, "valid_until" if is_deadline else "deadline": self.now, "conflicts_with": ()}
+        status = Status.INVALIDATED if memory.status in WAITING else Status.EXPIRED
+        return self.update(memory, status=status, reason=reason, **ended)
 
     def unlink(self, leaving: Memory) -> None:
         """A standing memory is disputed no longer; a challenger with nothing to challenge is merely pending."""

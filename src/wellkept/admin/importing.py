@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from wellkept.admin.own_export import import_export
+from wellkept.core import limits
 from wellkept.core.errors import BadInput
 from wellkept.core.kinds import Source
 from wellkept.core.results import Progress, Report
@@ -15,7 +16,6 @@ from wellkept.formats.sources import checked_encoding, open_binary, text_and_not
 from wellkept.write.bulk import IngestOptions, ingest_entries
 
 EMBEDDED_AT_ONCE = 1000  # messages; embedding years of chat takes an hour, which an import should not wait for
-LONGEST_DAYS = 36_500
 
 
 def import_from(
@@ -27,8 +27,8 @@ def import_from(
     encoding: str | None,
     progress: Progress | None,
 ) -> Report:
-    if keep_days is not None and not (isinstance(keep_days, int | float) and 0 < keep_days <= LONGEST_DAYS):
-        raise BadInput(f"keep_days must be more than 0 and at most {LONGEST_DAYS}.")
+    if keep_days is not None and not (isinstance(keep_days, int | float) and 0 < keep_days <= limits.DAYS):
+        raise BadInput(f"keep_days must be more than 0 and at most {limits.DAYS}.")
     encoding = checked_encoding(encoding)
     header, notes = _own_header(path, encoding)
     if header is not None:

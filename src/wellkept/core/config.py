@@ -62,6 +62,7 @@ class RetentionSettings(NamedTuple):
     pending_days: float = 90
     completed_project_days: float = 365
     task_days: float = 30  # a task that belongs to a session
+    todo_days: float = 180  # one that the user noted for later
     receipt_days: float = 2190
     working: Lifetime = Lifetime(1, 1, 1)
     session: Lifetime = Lifetime(1, 1, 1)

@@ -18,6 +18,7 @@ class Change(StrEnum):
     REINFORCED = "reinforced"
     SUPERSEDED = "superseded"
     CONFLICTED = "conflicted"
+    COMPLETED = "completed"  # it ended a task or a deadline
 
 
 class Source(StrEnum):
@@ -56,6 +57,7 @@ class Kind(StrEnum):
     RULE = "rule"
     DECISION = "decision"
     DEADLINE = "deadline"
+    TODO = "todo"
 
 
 class MemoryScope(StrEnum):

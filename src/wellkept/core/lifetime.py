@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from wellkept.core.config import Lifetime, RetentionSettings
-from wellkept.core.kinds import SHORT_TERM, TEMPORARY, Freshness, MemoryScope, MemoryType, Sensitivity, Status
+from wellkept.core.kinds import SHORT_TERM, TEMPORARY, Freshness, Kind, MemoryScope, MemoryType, Sensitivity, Status
 from wellkept.core.records import Memory, Message, Project
 
 WAITING = frozenset({Status.PENDING, Status.CONFLICTED})
@@ -17,7 +17,10 @@ RECENTLY = timedelta(days=1)
 
 
 def lifetime(memory: Memory, policy: RetentionSettings) -> Lifetime:
-    return lifetime_of(memory.type, policy, memory.sensitivity is Sensitivity.SENSITIVE, bool(memory.session))
+    is_sensitive = memory.sensitivity is Sensitivity.SENSITIVE
+    if memory.kind is Kind.TODO:
+        return lifetime_of(memory.type, policy._replace(task_days=policy.todo_days), is_sensitive, has_session=True)
+    return lifetime_of(memory.type, policy, is_sensitive, bool(memory.session))
 
 
 def lifetime_of(

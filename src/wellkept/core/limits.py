@@ -35,3 +35,6 @@ def check_count(value: object, name: str, most: int | None = None) -> int:
     if most is not None and value > most:
         raise TooLarge(f"{name} is over the limit of {most}.")
     return value
+
+
+DAYS = 36_500  # in any span that a caller gives

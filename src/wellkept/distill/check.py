@@ -27,7 +27,7 @@ _KINDS = {
     "pref": (Kind.FACT, MemoryType.PREFERENCE),
     "decision": (Kind.DECISION, MemoryType.PROJECT),
     "fact": (Kind.FACT, MemoryType.SEMANTIC),
-    "todo": (Kind.FACT, MemoryType.TASK),
+    "todo": (Kind.TODO, MemoryType.TASK),
 }
 
 
@@ -39,6 +39,7 @@ class Checked(NamedTuple):
     statements: list[DistilledStatement]
     refused: list[str]
     drop: list[Memory]
+    done: list[Memory]  # tasks
     summary: str | None
 
 
@@ -55,6 +56,7 @@ class Checker:
         ids = {turn.id for turn in turns}
         self._drafts = {id: note for id, note in notes.items() if is_draft(note, ids) and note.user == scope.user}
         self._drop: dict[str, Memory] = {}
+        self._done: list[Memory] = []
 
     def check(self, answer: Answer, earlier_summary: str) -> Checked:
         statements, refused = [], []
@@ -69,7 +71,8 @@ class Checker:
         for id in answer.drop if statements or not refused else ():
             if (draft := self._drafts.get(id)) and doubted.isdisjoint(draft.supports):
                 self._drop[id] = draft
-        return Checked(statements, refused, list(self._drop.values()), self._summary(answer.summary, earlier_summary))
+        summary = self._summary(answer.summary, earlier_summary)
+        return Checked(statements, refused, list(self._drop.values()), self._done, summary)
 
     def _statement(self, proposal: Proposal, quotes: Sequence[Quote]) -> DistilledStatement:
         older = self._notes.get(proposal.replaces or "")
@@ -149,11 +152,17 @@ class Checker:
         """The model's word ends only what a model wrote. Else the relater must agree, or the text keep what it said."""
         is_the_agents = older.source is Source.AGENT and not older.confirmed and older.kind is not Kind.RULE
         would_spread = older.scope is MemoryScope.PERSONAL and self._scope.project and not statement.everywhere
+        if older.deadline:  # the dates in the text say whether it moves
+            return statement
         if older.status is not Status.CURRENT or would_spread or is_exact_repeat(older.text, statement.text):
             return statement
         is_related = support.share_a_name(older.text, statement.text) or support.is_about(
             self._engine, self._scope, statement.text, [older.text]
         )
+        if older.type is MemoryType.TASK and statement.type is not MemoryType.TASK:
+            if is_related and (is_the_agents or statement.source is Source.USER):
+                self._done.append(self._notes.pop(older.id))
+            return statement
         if is_the_agents or statement.source is Source.AGENT:
             return statement._replace(replaces=older.id) if is_the_agents and is_related else statement
         (comparison,) = self._engine.judge.relate([Pair(older.text, statement.text)])

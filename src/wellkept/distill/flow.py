@@ -8,8 +8,9 @@ from functools import partial
 
 from wellkept.core.errors import Busy, NotFound, Unavailable
 from wellkept.core.ids import new_id
-from wellkept.core.kinds import Change, Sensitivity
+from wellkept.core.kinds import Sensitivity
 from wellkept.core.options import LanguageModel
+from wellkept.core.kinds import Change
 from wellkept.core.records import Memory, Message
 from wellkept.core.results import Distillation, Outcome
 from wellkept.core.scope import Scope
@@ -131,9 +132,12 @@ def _learn(engine: Engine, scope: Scope, attempt: Attempt, text: str) -> Distill
         for draft in checked.drop:
             dropped.append(take_back(ledger, draft, "A language model found it not worth keeping.", attempt.messages))
             ledger.audit("dropped", draft.id, attempt.id)
+        for task in checked.done:
+            ledger.complete(task, "A language model found that it is done.")
 
     def after_saving(ledger: Ledger, outcomes: Sequence[Outcome]) -> None:
-        learned = [one.memory.id for one in outcomes if one.memory and one.change is not Change.REINFORCED]
+        nothing_new = (Change.REINFORCED, Change.COMPLETED)
+        learned = [one.memory.id for one in outcomes if one.memory and one.change not in nothing_new]
         ledger.tx.distillations.save(ended := attempt._replace(holder=None, learned=learned))
         ledger.tx.messages.set_distilled(turn.id for turn in turns)
         ledger.audit("distilled", attempt.id, str(len(learned)))

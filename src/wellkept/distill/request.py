@@ -23,7 +23,7 @@ Note what a new session, weeks later and on another task, should already know, s
 - decision: a settled choice of tool, design or approach, with its reason
 - fact: a lasting fact about the product, its domain, users or machines, or the person
 - lesson: a root cause, a trap or a failed approach that was established, and would cost time to find again
-- todo: something that the user put off for later
+- todo: one thing that the user put off for later, or a deadline with its date. A fact that it is done replaces it
 Read every user turn for these: they are often said in passing, inside a request. Leave out the details of one task, \
 progress and status (what is "not yet" so), what was merely built or changed, general knowledge, pasted text, \
 guesses, what a later turn overturned, what `notes` already say, and whatever the user wants kept out of memory. \
@@ -58,8 +58,8 @@ def request(turns: Sequence[Message], notes: Sequence[Memory], earlier: str | No
 
 
 def is_draft(memory: Memory, turns: set[str]) -> bool:
-    """Whether the reader made it of these turns alone, and no person has touched it since."""
-    is_from_them = bool(memory.supports) and turns.issuperset(memory.supports)
+    """Whether the reader made it of these turns alone, and no person has touched it since. Never a deadline."""
+    is_from_them = bool(memory.supports) and turns.issuperset(memory.supports) and not memory.deadline
     return is_from_them and memory.learned_by is Learner.READER and not (memory.confirmed or memory.pinned)
 
 

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from datetime import timedelta
 from typing import Any
 
 from wellkept.access import authorization
 from wellkept.access.authorization import Action
+from wellkept.access.lookup import means_a_project
 from wellkept.core import limits
 from wellkept.core.errors import BadInput
 from wellkept.core.records import Memory
@@ -193,11 +195,45 @@ class Retrieval:
         given = {"The action": action, "content": content, "branch": branch or ""}
         texts = (limits.check_text(text, name, limits.ACTION_BYTES) for name, text in given.items())
         return rules.broken_rules(call.engine, call.scope, rules.Attempt(tool, *texts))
+    @operation(Action.READ, "GET /agenda")
+    def agenda(self, call: Call, days: float | None = None) -> list[Memory]:
+        """List the open deadlines, soonest first, and then the open tasks. With no project, those of all your own.
+
+        A missed deadline stays for two weeks, with its `deadline` in the past.
+
+        Args:
+            days: Only the deadlines of so many days from now.
+        """
+        return _agenda(call, days)
+
+    @operation(Action.READ, "GET /agenda/calendar")
+    def calendar(self, call: Call, days: float | None = None) -> str:
+        """The agenda as an iCalendar file, without what is sensitive.
+
+        Args:
+            days: Only the deadlines of so many days from now.
+        """
+        from wellkept.formats.calendar import as_calendar
+
+        return as_calendar(_agenda(call, days), call.engine.local(call.engine.now()))
 
     @operation(Action.READ, "GET /handoff")
     def handoff(self, call: Call) -> str:
         """A Markdown briefing: decisions, requirements, open tasks, deadlines and disputes."""
         return handoff(call.engine, call.scope)
+
+
+def _agenda(call: Call, days: float | None) -> list[Memory]:
+    from wellkept.agenda.listing import across_projects, agenda
+
+    if days is not None and not (isinstance(days, int | float) and 0 <= days <= limits.DAYS):
+        raise BadInput(f"days must be a number from 0 to {limits.DAYS}.")
+    engine = call.engine
+    until = (
+        None if days is None else engine.local(engine.now() + timedelta(days)).replace(hour=23, minute=59, second=59)
+    )
+    # A folder in which nothing was stored yet is a project all the same.
+    return agenda(engine, call.scope if means_a_project(call.caller.project) else across_projects(call.scope), until)
 
 
 def _context(

@@ -214,7 +214,9 @@ def _remember(call: Call, texts: Iterable[object], options: RememberOptions) -> 
 
     requests = [IncomingStatement(text, options) for text in texts]
     results = write(call.engine, call.scope, requests, WriteOptions(batch_size=None))
-    return [written.observed.outcomes[0] for written in results]
+    # One text may end a task or name several deadlines. Its outcome is that of the first thing that it states.
+    stated = (sorted(one.observed.outcomes, key=lambda outcome: outcome.change == "completed") for one in results)
+    return [outcomes[0] for outcomes in stated]
 
 
 def _observe(call: Call, messages: Iterable[Mapping[str, Any]], split: bool) -> list[Observed]:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from wellkept.access.authorization import Action, no_such, require_writable, visible_memory
+from wellkept.agenda.listing import is_deadline, is_missed
 from wellkept.core.errors import BadInput
 from wellkept.core.kinds import SHORT_TERM, TEMPORARY, Access, Freshness, Mark, MemoryScope, MemoryType, Status
 from wellkept.core.lifetime import OPEN, REJECTED, WAITING, aged, has_lapsed, in_force, lifetime_of, review_order
@@ -155,12 +156,12 @@ def complete_task(engine: Engine, scope: Scope, id: str) -> Memory:
     scope = replace(scope, session=tasks[id].session) if isinstance(id, str) and id in tasks else scope
     _to_change(engine, scope, id)
     with _changing(engine, scope, id) as (ledger, memory):
-        if memory.type not in TEMPORARY:
-            raise BadInput(f"That is a {memory.type} memory, not a task. Reject or forget it instead.")
+        if memory.type not in TEMPORARY and not is_deadline(memory):
+            raise BadInput(f"That is a {memory.type} memory, not a task or a deadline. Reject or forget it instead.")
         if memory.status is Status.SUPERSEDED:
             raise BadInput("That task is superseded. Complete the current version.")
-        if memory.status in OPEN and not has_lapsed(memory, ledger.now):
-            memory = _end(ledger, memory, "The task was completed.")
+        if (memory.status in OPEN and not has_lapsed(memory, ledger.now)) or is_missed(memory, ledger.now):
+            memory = ledger.complete(memory, "The task was completed.")
         return ledger.shown(memory)
 
 
@@ -169,15 +170,7 @@ def end_session(engine: Engine, scope: Scope) -> int:
     with open_ledger(engine, scope, engine.now()) as ledger:
         current = ledger.tx.memories.current_of_types(scope.own_spaces, SHORT_TERM)
         own = [memory for memory in current if scope.sees(memory) and in_force(memory, ledger.now)]
-        return len([_end(ledger, memory, "Its session ended.") for memory in own])
-
-
-def _end(ledger: Ledger, memory: Memory, reason: str) -> Memory:
-    ledger.audit("completed", memory.id)
-    ledger.unlink(memory)
-    ended = {"expires_at": ledger.now, "deadline": ledger.now, "conflicts_with": ()}
-    status = Status.EXPIRED if memory.status is Status.CURRENT else Status.INVALIDATED
-    return ledger.update(memory, status=status, reason=reason, **ended)
+        return len([ledger.complete(memory, "Its session ended.") for memory in own])
 
 
 def _to_change(engine: Engine, scope: Scope, id: str) -> Memory:

@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple, Protocol
 
 from wellkept.core.kinds import Kind, Mark, MemoryType
+from wellkept.models.agenda import Act
 
 
 class Turn(NamedTuple):
@@ -41,6 +42,7 @@ class Stance(StrEnum):
     UNCLEAR = "unclear"  # "Remember that", with nothing to point at
     CONFIDED = "confided"  # it goes on about something that was off the record
     RETRACTED = "retracted"  # "Actually, forget that": it takes back the speaker's turn before
+    FINISHED = "finished"  # "Sent the photos": it may end a task, and is no memory itself
 
 
 class Candidate(NamedTuple):
@@ -61,6 +63,7 @@ class Candidate(NamedTuple):
     corrects: bool = False  # what the speaker said in their turn before
     leans_on: tuple[int, ...] = ()  # the indexes of the earlier turns whose words it uses
     subjects: tuple[SubjectMention, ...] = ()
+    act: Act | None = None  # what it does to the agenda
 
 
 class Reading(NamedTuple):

@@ -72,6 +72,7 @@ _PIECES = {
     "COUNT": rf"(?P<count>[0-9]{{1,3}}|{'|'.join(_COUNTS)})",
     "UNIT": r"(?P<unit>day|weekend|week|month|quarter|year)",
     "PART": rf"(?P<part>{'|'.join(_MONTH_PARTS)})",
+    "DUE": "by|until|till|til|due|due on",
     "AFTER": r"(?:in|during|since|until|till|by|of|from|before|after|through|for|on|to|and) (?:the )?",
 }
 
@@ -103,6 +104,15 @@ def find_dates(text: str, now: datetime, lean: Lean = "nearest") -> list[DateMen
 def is_date_word(word: str) -> bool:
     """Whether a word in lower case names a month."""
     return word in _LONG_MONTH.split("|") or word in _MONTHS
+
+
+def find_duration(text: str) -> timedelta | None:
+    """The first number of days or weeks in `text`."""
+    found = re.search(rf"\b(?:another|{_PIECES['COUNT']}) (?:more |extra )?(?P<unit>day|week)s?\b", text.lower())
+    if found is None:
+        return None
+    count = found["count"] or "1"
+    return timedelta(days=(_COUNTS.get(count) or int(count)) * (7 if found["unit"] == "week" else 1))
 
 
 _Parts = dict[str, str]
@@ -173,7 +183,13 @@ def _numeric(parts: _Parts, today: date, lean: Lean) -> _Days:
         day, month = max(one, other), min(one, other)
     else:
         raise ValueError("either number could be the month")
-    return _calendar({"year": parts["year"], "month": str(month), "day": str(day)}, today, lean)
+    return _calendar(parts | {"month": str(month), "day": str(day)}, today, lean)
+
+
+def _day(parts: _Parts, today: date, lean: Lean) -> _Days:
+    months = (_months(today.year, today.month + step, 1, "month") for step in range(-2, 3))
+    days = [month.first.replace(day=int(parts["day"])) for month in months if int(parts["day"]) <= month.last.day]
+    return _choose([_Days(day, day, "day") for day in days], today, lean, None)._replace(relative=True)
 
 
 def _shifted(today: date, unit: str, steps: int) -> _Days:
@@ -246,6 +262,15 @@ _SPELLINGS: tuple[tuple[str, _Reader], ...] = (
     (r"(?:by|until|till|before) (?P<date>(?:the )?end of (?:the )?UNIT)", _period),
     (r"COUNT UNITs? (?:(?P<ago>ago|back)|from now)", _counted),
     (r"in COUNT UNITs?", _counted),
+    (
+        r"(?:DUE|on|before|to|for|is) (?P<date>the DAY)(?<=[a-z])(?! (?!and|at|or|then|but)[a-z])",
+        _day,
+    ),
+    (r"(?:DUE) (?P<date>(?P<weekday>mon|tues?|wed|thu|thurs?|fri))", _weekday),
+    (
+        r"(?:DUE) (?P<date>(?P<one>[0-3]?[0-9])(?P<mark>/)(?P<other>[0-3]?[0-9]))(?!/)",
+        _numeric,
+    ),
     (r"AFTER(?P<date>SEASON)(?! boot)", _calendar),
     (r"AFTER(?P<date>MONTH)", _calendar),
     (rf"(?P<month>{_LONG_MONTH.replace('march|april|may', 'april')}|(?-i:March))", _calendar),
@@ -265,7 +290,9 @@ def _patterns() -> list[tuple[re.Pattern[str], _Reader]]:
 @cache
 def _hint() -> re.Pattern[str]:
     words = "|".join((*_MONTHS, *_WEEKDAYS, *_SEASONS))
-    return re.compile(rf"day|week|quarter|year|night|morning|noon|evening|tomorrow|\b(?:19|20|q[1-4]|{words})")
+    return re.compile(
+        rf"day|week|quarter|year|night|morning|noon|evening|tomorrow|the \d|\d/\d|\b(?:19|20|q[1-4]|{words})"
+    )
 
 
 def _matches(text: str) -> Iterator[tuple[re.Match[str], _Reader]]:

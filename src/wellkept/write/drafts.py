@@ -24,7 +24,7 @@ from wellkept.write.statements import Statement
 
 UNVOUCHED_CONFIDENCE = 0.5
 DISTILLED_CONFIDENCE = {Source.USER: 0.9, Source.AGENT: 0.7}
-DISTILLED_IMPORTANCE, NOTE_IMPORTANCE = {Kind.RULE: 0.8, Kind.DECISION: 0.7, Kind.FACT: 0.6}, 0.45
+DISTILLED_IMPORTANCE, NOTE_IMPORTANCE = {Kind.RULE: 0.8, Kind.DECISION: 0.7, Kind.FACT: 0.6, Kind.TODO: 0.55}, 0.45
 QUOTE_ENDS = 40  # characters at each end of a quote, by which its piece of a long message is found
 
 
@@ -164,7 +164,9 @@ def _as_distilled(candidate: Candidate, origin: Origin) -> Candidate:
     """The model has read the whole session, so its kind and reach stand. The reader adds subjects and dates."""
     if (proposal := origin.distilled) is None:
         return candidate
-    is_dated = candidate.kind is Kind.DEADLINE and proposal.kind is Kind.FACT
+    if candidate.stance is Stance.FINISHED:
+        return candidate
+    is_dated = candidate.kind is Kind.DEADLINE and proposal.kind is not Kind.RULE
     return candidate._replace(
         stance=Stance.HEDGED if proposal.is_doubtful else Stance.ASSERTED,
         kind=Kind.DEADLINE if is_dated else proposal.kind,
@@ -177,7 +179,7 @@ def _as_distilled(candidate: Candidate, origin: Origin) -> Candidate:
 
 def _as_asked(candidate: Candidate, origin: Origin) -> Candidate:
     """A caller's type or pin outweighs a guess that the statement is passing."""
-    type = origin.type or candidate.type
+    type = MemoryType.PROJECT if origin.distilled and candidate.deadline else origin.type or candidate.type
     if candidate.stance is Stance.PASSING and not origin.type:
         type = type if type in TEMPORARY else MemoryType.WORKING
     if type in TEMPORARY and not origin.type and origin.pinned:

@@ -15,7 +15,7 @@ from wellkept.ledger import Ledger, open_ledger
 from wellkept.storage.tables.records import Derived
 from wellkept.write.drafts import Draft, draft_memory, embed_drafts
 from wellkept.write.earlier import with_earlier_turns
-from wellkept.write.gate import READ_ONLY, UNCLEAR
+from wellkept.write.gate import ENDING, READ_ONLY, UNCLEAR
 from wellkept.write.items import Item, Judging
 from wellkept.write.marking import Marker, withhold_as_asked
 from wellkept.write.placing import with_personal_changes
@@ -46,11 +46,11 @@ def write(engine: Engine, scope: Scope, requests: Sequence[Request], options: Wr
 
         # The judge reads and screens, the messages are marked, and the gate decides.
         items = [screen_exported(engine, verify_quote(engine, scope, item, now)) for item in items]
-        items = read_messages(engine, items)
+        items = read_messages(engine, scope, items)
         if any(item.reading and item.reading.candidates for item in items):
             with engine.store.reading(scope.tenant) as tx:
                 items = Marker(tx, scope).mark(items)
-        statements = read_statements(engine, items)
+        statements = read_statements(engine, scope, items)
         drafts = [draft_memory(engine, scope, found, items[found.item_index], now) for found in statements]
         if options.dry_run or not any(item.is_new or item.has_private_part for item in items):
             foreseen = [Outcome(draft.verdict.decision, draft.verdict.reason, memory=draft.memory) for draft in drafts]
@@ -80,7 +80,7 @@ def write(engine: Engine, scope: Scope, requests: Sequence[Request], options: Wr
                 outcomes = [writer.save(draft) for draft in drafts]
                 results += _results(items, drafts, outcomes)
                 if options.after_saving:
-                    options.after_saving(ledger, outcomes)
+                    options.after_saving(ledger, list(filter(None, outcomes)))
                 withhold_as_asked(ledger, items)
                 if said := _to_store([item for item in items if not item.is_exported]):
                     ledger.audit("observed", said[0].id, str(len(said)))
@@ -163,7 +163,7 @@ def _to_store(items: Sequence[Item]) -> list[Memory | Message]:
     return [piece.record for item in items if not item.is_stored for piece in item.pieces if piece.is_new]
 
 
-def _results(items: Sequence[Item], drafts: Sequence[Draft], outcomes: Sequence[Outcome]) -> list[Written]:
+def _results(items: Sequence[Item], drafts: Sequence[Draft], outcomes: Sequence[Outcome | None]) -> list[Written]:
     results = []
     for item in items:
         new = [piece.record for piece in item.pieces if piece.is_new]
@@ -172,5 +172,6 @@ def _results(items: Sequence[Item], drafts: Sequence[Draft], outcomes: Sequence[
         results.append(Written(observed, new, len(known)))
     for draft, outcome in zip(drafts, outcomes, strict=True):
         observed = results[draft.item_index].observed
-        observed.outcomes.append(replace(outcome, redactions=observed.redactions))
+        if outcome and outcome.reason != ENDING.reason:  # a dry run cannot tell whether it ends anything
+            observed.outcomes.append(replace(outcome, redactions=observed.redactions))
     return results

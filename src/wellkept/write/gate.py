@@ -30,6 +30,7 @@ UNCLEAR = Verdict(
     Decision.REJECT, "unclear", "It is not clear what or whom that refers to, so it was not kept. Say it in full."
 )
 RETRACTION = Verdict(Decision.REJECT, "retracted", "It takes back what was said before.")
+ENDING = Verdict(Decision.REJECT, "ending", "It may end a task or a deadline.")
 OVER_LIMIT = Verdict(Decision.REJECT, "over-limit", limits.OVER_STATEMENTS)
 
 
@@ -44,6 +45,8 @@ def gate(memory: Memory, stance: Stance, threat: Threat | None, *, was_asked: bo
         return Verdict(Decision.ACCEPT, "tenant-fact", "It is one of the tenant's facts.")
     if stance is Stance.RETRACTED:
         return RETRACTION
+    if stance is Stance.FINISHED:
+        return NOTHING_LEFT if threat else ENDING
     if stance is Stance.UNCLEAR and not was_asked:
         return UNCLEAR
     if is_only_secret(memory.text):

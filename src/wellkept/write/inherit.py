@@ -19,15 +19,17 @@ def inherit(engine: Engine, new: Memory, replaced: Sequence[Memory], asked: Orig
     keeps_own_type = (asked and asked.type) or (old.type is MemoryType.EPISODIC and not (asked and asked.replaces))
     type = new.type if keeps_own_type else old.type
     old_session = old.session and engine.fields.identifier(old.session, "session")  # storage takes only scrubbed text
+    # A new version of a rule is still a rule, however it is worded.
+    kind = old.kind if new.kind is Kind.FACT or old.kind is Kind.DEADLINE else new.kind
+    deadline = None if asked and asked.clears_end_date else new.deadline or _end_date(engine, new, old)
     return replace(
         inherit_privacy(new, replaced),
         pinned=new.pinned or any(memory.pinned for memory in replaced),
         type=type,
         session=(new.session or old_session) if type in TEMPORARY else None,
-        # A new version of a rule is still a rule, however it is worded.
-        kind=old.kind if new.kind is Kind.FACT or old.kind is Kind.DEADLINE else new.kind,
+        kind=Kind.FACT if kind is Kind.DEADLINE and deadline is None else kind,
         importance=max(new.importance, old.importance),
-        deadline=None if asked and asked.clears_end_date else new.deadline or _end_date(engine, new, old),
+        deadline=deadline,
         metadata=new.metadata or engine.fields.metadata(old.metadata),
     )
 

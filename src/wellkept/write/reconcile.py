@@ -52,6 +52,10 @@ class Plan:
     answered: tuple[Memory, ...] = ()  # waiting memories that this statement settles
 
 
+def trust_in(source: Source) -> int:
+    return _TRUST[source]
+
+
 def trust(memory: Memory) -> int:
     return max(_TRUST[memory.source], _TRUST[Source.USER] if memory.confirmed else 0)
 

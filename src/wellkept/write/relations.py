@@ -14,6 +14,7 @@ from wellkept.engine import Engine
 from wellkept.ledger import Ledger
 from wellkept.models.protocol import Comparison, Pair, Relation
 from wellkept.storage.store import Transaction
+from wellkept.write.agenda_changes import as_deadlines_allow
 from wellkept.write.reconcile import Incoming, Related, Step, is_firm, reconcile
 
 if TYPE_CHECKING:  # it needs NumPy, which a write without statements is spared
@@ -117,6 +118,8 @@ class Relations:
             keys = [key for key, (new, near) in unjudged.items() if _may_be_sent(new.memory, near.memory)]
             revised = advisor.reconsider([texts[key] for key in keys], [self._comparisons[key] for key in keys])
             self._comparisons |= zip(keys, revised, strict=True)
+        for key, (new, near) in unjudged.items():
+            self._comparisons[key] = as_deadlines_allow(new, near.memory, self._comparisons[key])
 
     def _touched_among(self, new: Incoming, neighbours: Sequence[Neighbour]) -> list[Neighbour]:
         self._compare([(new, neighbour) for neighbour in neighbours])

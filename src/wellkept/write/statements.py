@@ -3,13 +3,17 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
+from wellkept.agenda.listing import open_items
 from wellkept.core import limits
-from wellkept.core.kinds import Kind, MemoryType, Status
+from wellkept.core.kinds import Kind, Mark, MemoryType, Status
 from wellkept.core.records import Memory
+from wellkept.core.scope import Scope
 from wellkept.engine import Engine
 from wellkept.models.protocol import Candidate, Stance, Threat, Turn, Utterance
+from wellkept.write.agenda_news import Setting, with_agenda_news
 from wellkept.write.items import Item, Judging
 
 VERBATIM_CONFIDENCE = 0.9
@@ -25,7 +29,7 @@ class Statement(NamedTuple):
     is_over_limit: bool = False  # it stands for all that the message holds beyond the limit
 
 
-def read_messages(engine: Engine, items: Sequence[Item]) -> list[Item]:
+def read_messages(engine: Engine, scope: Scope, items: Sequence[Item]) -> list[Item]:
     """The items, each new message of a user with its reading. The judge is not loaded for an empty batch."""
     said = {
         index: _utterance(engine, item)
@@ -37,14 +41,22 @@ def read_messages(engine: Engine, items: Sequence[Item]) -> list[Item]:
     if not engine.run_options.can_wait:  # a prompt's hook needs it next, and has a core to spare
         engine.embedder.start_loading()
     readings = dict(zip(said, engine.judge.read(list(said.values())), strict=True))
+    may_be_open = False
+    for index, reading in readings.items():
+        if reading.mark in (Mark.ORDINARY, Mark.SENSITIVE) and not reading.withholds_earlier:
+            candidates = _with_agenda_news(engine, scope, items[index], reading.candidates, may_be_open)
+            readings[index] = reading._replace(candidates=candidates)
+            may_be_open |= any(one.kind in (Kind.DEADLINE, Kind.TODO) for one in candidates)
     return [item._replace(reading=readings.get(index)) for index, item in enumerate(items)]
 
 
-def read_statements(engine: Engine, items: Sequence[Item]) -> list[Statement]:
+def read_statements(engine: Engine, scope: Scope, items: Sequence[Item]) -> list[Statement]:
     """The statements of the new items, in order, each screened together with the whole text that held it."""
     statements = []
     for index, candidates in sorted(_candidates(engine, items).items()):
         item = items[index]
+        if item.judging is Judging.APPRAISE:
+            candidates = _with_agenda_news(engine, scope, item, candidates, len(items) > 1)
         kept = candidates[: _most_statements(item)]
         texts = dict.fromkeys([item.text, *item.labels, *(candidate.text for candidate in kept)])
         threats = dict(zip(texts, engine.judge.screen(list(texts)), strict=True)) if kept else {}
@@ -65,6 +77,25 @@ def screen_exported(engine: Engine, item: Item) -> Item:
         (threat,) = engine.judge.screen([memory.text])
         memory = replace(memory, status=Status.PENDING, reason=threat.reason) if threat else memory
     return item._replace(pieces=(piece._replace(record=memory),))
+
+
+def _with_agenda_news(
+    engine: Engine, scope: Scope, item: Item, candidates: list[Candidate], may_be_open: bool
+) -> list[Candidate]:
+    """What a caller has described, or a file holds, is taken as it is. So is talk between named people."""
+    origin = item.origin
+    is_described = origin.expires or origin.clears_end_date or origin.replaces or (origin.type and not origin.distilled)
+    is_a_rule = origin.distilled and origin.distilled.kind is Kind.RULE
+    if is_described or is_a_rule or item.is_instruction or item.is_document or (origin.speaker and not scope.project):
+        return candidates
+
+    @cache
+    def stored() -> list[Memory]:
+        with engine.store.reading(scope.tenant) as tx:
+            return open_items(tx, scope.own_spaces, engine.now())
+
+    setting = Setting(engine.local(origin.at), scope.project is not None, stored, may_be_open)
+    return with_agenda_news(item.text, candidates, setting)
 
 
 def _candidates(engine: Engine, items: Sequence[Item]) -> dict[int, list[Candidate]]:

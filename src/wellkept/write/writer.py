@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from wellkept.access.authorization import visible_memory
 from wellkept.access.projects import ownership_note
+from wellkept.agenda.listing import is_deadline
 from wellkept.core import limits
 from wellkept.core.kinds import Change, Decision, MemoryScope, Sensitivity, Source, Status
 from wellkept.core.lifetime import WAITING, is_lapsing
@@ -15,8 +16,9 @@ from wellkept.ledger import Ledger
 from wellkept.models.protocol import Comparison, Relation
 from wellkept.storage.tables.records import Derived
 from wellkept.text.terms import terms
+from wellkept.write.agenda_changes import finish, moved
 from wellkept.write.drafts import Draft
-from wellkept.write.gate import RETRACTION, UNSAFE
+from wellkept.write.gate import ENDING, RETRACTION, UNSAFE
 from wellkept.write.inherit import inherit, inherit_privacy
 from wellkept.write.items import Origin
 from wellkept.write.reconcile import Plan, Related, Step, has_user_trust, reconcile, trust
@@ -34,23 +36,33 @@ class MemoryWriter:
         self._ledger = ledger
         self._relations = relations
 
-    def save(self, draft: Draft) -> Outcome:
-        """Store the draft as what its neighbours make of it, with its audit event."""
+    def save(self, draft: Draft) -> Outcome | None:
+        """Store the draft as what its neighbours make of it. An ending that ends nothing has no outcome."""
         ledger, verdict = self._ledger, draft.verdict
+        if verdict is ENDING and draft.candidate:
+            return finish(ledger, draft.candidate, draft.origin)
         if verdict is RETRACTION and draft.turn_before and draft.candidate:
             return retract(ledger, draft.turn_before, draft.candidate.evidence)
         if draft.memory is None or draft.derived is None:
             ledger.audit("rejected", next(iter(draft.messages), None), verdict.code)
             return Outcome(Decision.REJECT, verdict.reason)
-        related = self._asked_to_replace(draft.memory, draft.origin) or self._relations.load(ledger, draft.memory)
+        incoming, derived = draft.memory, draft.derived
+        related = self._asked_to_replace(incoming, draft.origin)
+        is_a_move = (
+            draft.candidate and draft.candidate.act and draft.candidate.announces_change and is_deadline(incoming)
+        )
+        if not related and is_a_move and (move := moved(self._engine, ledger, incoming)):
+            incoming, related = move[0], [move[1]]
+            derived = self._engine.derive([incoming.text], embed=False)[0]  # no model runs under the lock
+        related = related or self._relations.load(ledger, incoming)
         if verdict.code == UNSAFE:  # hostile text may not even mark a memory as disputed
             related = [neighbour for neighbour in related if neighbour.memory.text == draft.memory.text]
         if proposal := draft.origin.distilled:
             related = [_as_a_proposal_may(proposal, neighbour) for neighbour in related]
-        plan = reconcile(draft.memory, related)
+        plan = reconcile(incoming, related)
         for answered in plan.answered:
             ledger.drop(answered, "It was stated firmly since.")
-        change, memory = self._carry_out(plan, draft.memory, draft.derived, draft.origin)
+        change, memory = self._carry_out(plan, incoming, derived, draft.origin)
         ledger.audit(change, memory.id, verdict.code)
         if memory.scope is MemoryScope.TENANT:
             ledger.discard(ledger.tx.memories.page([TENANT_SPACE], [Status.CURRENT])[: -limits.TENANT_FACTS])

@@ -154,6 +154,13 @@ class Memories(RecordTable[Memory]):
         """By their ids. This is far quicker than loading the records."""
         query = Query("r.id, r.text", "status = 'current' AND length(r.text) <= ?", [longest])
         return {row[0]: row[1] for row in self._scan(spaces, query)}
+    def deadlines(self, spaces: Spaces, since: datetime) -> list[Memory]:
+        """Those from that time on that nobody has moved, ended or rejected."""
+        condition = (
+            "r.kind = 'deadline' AND r.deadline > ? AND r.valid_until IS NULL "
+            "AND r.status IN ('current', 'conflicted', 'archived')"
+        )
+        return self._select(spaces, condition, [to_micros(since)], order=BY_ID)
 
     def ids_of_types(self, spaces: Spaces, types: Collection[str]) -> list[str]:
         query = Query(condition=f"type IN ({marks(types)})", values=list(map(str, types)))

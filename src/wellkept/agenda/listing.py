@@ -1,0 +1,63 @@
+"""The open deadlines and tasks."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from wellkept.agenda.clauses import read_clause
+from wellkept.core.kinds import Kind, MemoryType, Source, Status
+from wellkept.core.lifetime import aged, in_force
+from wellkept.core.records import Memory
+from wellkept.core.scope import Scope, Space
+from wellkept.engine import Engine
+from wellkept.models.agenda import Act
+from wellkept.storage.store import Transaction
+
+SHOWN_AS_MISSED = timedelta(days=14)
+LONGEST_QUESTION = 160  # characters
+
+
+def agenda(engine: Engine, scope: Scope, until: datetime | None = None) -> list[Memory]:
+    """The deadlines up to that time, soonest first and so beginning with the missed ones, and then the tasks."""
+    now, resting = engine.now(), {project.id for project in scope.projects if project.completed_at}
+    with engine.store.reading(scope.tenant) as tx:
+        items = open_items(tx, scope.own_spaces, now)
+    listed = [
+        aged(item, now, engine.policy)
+        for item in items
+        if scope.project or item.project_id not in resting
+        if not (is_deadline(item) and until and item.deadline and item.deadline > until)
+        if not (is_missed(item, now) and read_clause(item.text, item.stated_at).is_surely(Act.OCCASION))
+    ]
+    return sorted(listed, key=lambda item: (not is_deadline(item), is_deadline(item) and item.deadline, item.id))
+
+
+def across_projects(scope: Scope) -> Scope:
+    """With no project, an agenda covers all the user's own."""
+    return scope if scope.project else replace(scope, all_projects=True)
+
+
+def open_items(tx: Transaction, spaces: Sequence[Space], now: datetime) -> list[Memory]:
+    """As they are stored. A task is open in every session, and both dates of a disputed deadline are."""
+    tasks = (task for task in tx.memories.current_of_types(spaces, [MemoryType.TASK]) if in_force(task, now))
+    deadlines = (one for one in tx.memories.deadlines(spaces, now - SHOWN_AS_MISSED) if _is_open(one, now))
+    return list({item.id: item for item in (*deadlines, *tasks)}.values())
+
+
+def is_deadline(memory: Memory) -> bool:
+    return memory.kind is Kind.DEADLINE and memory.deadline is not None
+
+
+def is_missed(memory: Memory, now: datetime) -> bool:
+    return is_deadline(memory) and memory.deadline is not None and memory.deadline <= now and not memory.valid_until
+
+
+def asks_for_the_agenda(question: str, at: datetime) -> bool:
+    return len(question) <= LONGEST_QUESTION and read_clause(question, at).is_surely(Act.ASKS)
+
+
+def _is_open(deadline: Memory, now: datetime) -> bool:
+    """One that disputes another counts only as the user's own word."""
+    if deadline.status is Status.CONFLICTED:
+        return deadline.source is Source.USER and not is_missed(deadline, now)
+    return in_force(deadline, now) or is_missed(deadline, now)

@@ -1,0 +1,94 @@
+"""Fit the model that tells what a clause does to the agenda, and write it into the package."""
+
+import json
+import random
+import re
+from pathlib import Path
+
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.neural_network import MLPClassifier
+
+from wellkept.models.agenda import SCALE, WEIGHTS, Lexicon, in_context, tokens
+from wellkept.text.terms import stem
+
+HERE = Path(__file__).parent
+EACH, EACH_OTHER = 900, 400  # clauses from a pattern
+HIDDEN = 32
+UNKNOWN = 0.12  # the share of clauses that gain a strange word, a familiar one, an opener or a closer
+FRAMING = ("due", "moved", "later", "earlier", "done", "did", "noted", "dated")  # their words name no thing
+SLOT, CHOICE = re.compile(r"\{(\w+)\}"), re.compile(r"\(([^()]*)\)")
+
+
+def read_fillers():
+    lines = (line for line in (HERE / "fillers.txt").read_text("utf-8").splitlines() if not line.startswith("#"))
+    fillers = {name: rest.split(" | ") for name, rest in (line.split(": ", 1) for line in lines)}
+    fillers["verb"], fillers["verbed"] = zip(*(forms.split("/") for forms in fillers["verb"]), strict=True)
+    return fillers
+
+
+def clause(pattern, fillers, chance):
+    def choose(choices):
+        """People leave out what they can, and the commonest wording is listed first."""
+        options = choices[1].split("|")
+        if "" in options and chance.random() < 0.35:
+            return ""
+        return chance.choices(options, [rank**-0.7 for rank in range(1, len(options) + 1)])[0]
+
+    text = CHOICE.sub(choose, pattern)
+    text = text.replace("{thing}", "{familiar}") if chance.random() < UNKNOWN else text
+    words = SLOT.sub(lambda slot: chance.choice(fillers[slot[1]]), text).split()
+    if chance.random() < UNKNOWN:
+        words.insert(chance.choice((0, len(words))), "zzz")
+    for side, place in (("opener", 0), ("closer", len(words) + 1)):
+        if chance.random() < UNKNOWN:
+            words.insert(place, chance.choice(fillers[side]))
+    return " ".join(words)
+
+
+def spelled_out(patterns, fillers, chance):
+    """The words of the patterns themselves, each in its context."""
+    blanks = {name: ["zzz"] for name in fillers} | {name: fillers[name] for name in ("span", "date", "opener", "closer")}
+    clauses = (clause(pattern, blanks, chance) for pattern in patterns for _ in range(EACH_OTHER))
+    return {word for text in clauses for word in in_context(tokens(text)) if "zzz" not in word}
+
+
+def lexicon_of(patterns, fillers, chance):
+    """A word that a pattern spells out is known. It names nothing, unless a filler shows that it can."""
+    known = spelled_out([pattern for listed in patterns.values() for pattern in listed], fillers, chance)
+    frame = spelled_out([pattern for label in FRAMING for pattern in patterns[label]], fillers, chance)
+    things = {f"{article}{word}" for thing in fillers["thing"] for word in tokens(thing) for article in ("", "the ")}
+    verbs = {form.split()[0]: "PAST" for form in fillers["verbed"]}
+    verbs |= {form.split()[0]: "VERB" for form in fillers["verb"]}
+    return Lexicon((known - things) | {"they", "he", "she"}, verbs, frame - things)
+
+
+def main():
+    chance, fillers = random.Random(0), read_fillers()
+    patterns = {path.stem: path.read_text("utf-8").splitlines() for path in sorted(HERE.glob("clauses/*.txt"))}
+    lexicon = lexicon_of(patterns, fillers, chance)
+    examples = [
+        (label, dict.fromkeys(lexicon.features(clause(pattern, fillers, chance)), 1))
+        for label, listed in patterns.items()
+        for pattern in listed
+        for _ in range(EACH_OTHER if label == "other" else EACH)
+    ]
+    vectorizer = DictVectorizer()
+    features = vectorizer.fit_transform(features for _, features in examples)
+    kept = (features.sum(axis=0).A1 >= 45).nonzero()[0]
+    model = MLPClassifier((HIDDEN,), alpha=0.02, batch_size=512, learning_rate_init=0.004, max_iter=10, random_state=0)
+    model.fit(features[:, kept], [label for label, _ in examples])
+    names = [*vectorizer.get_feature_names_out()[kept], ""]
+    weights = {
+        name: " ".join(str(round(weight * SCALE)) for weight in row)
+        for name, row in zip(names, [*model.coefs_[0], model.intercepts_[0]], strict=True)
+        if abs(row).max() * SCALE >= 1.5
+    }
+    outputs = zip(model.classes_, model.coefs_[1].T.round(3).tolist(), model.intercepts_[1].round(3), strict=True)
+    acts = {label: [bias, *row] for label, row, bias in outputs}
+    fitted = {"lexicon": lexicon.as_lists(), "features": weights, "acts": acts}
+    WEIGHTS.write_text(json.dumps(fitted, separators=(",", ":")) + "\n", encoding="utf-8")
+    print(len(examples), "clauses,", len(weights), "features")
+
+
+if __name__ == "__main__":
+    main()
