@@ -63,7 +63,8 @@ class Ledger:
 
     def update(self, memory: Memory, **changes: Any) -> Memory:
         """Save changes of state. Unless they set the end date themselves, it follows from them."""
-        changed = replace(memory, updated_at=self.now, **changes)
+        # It never goes back, so that the later of two machines' changes is known whatever their clocks say.
+        changed = replace(memory, updated_at=max(self.now, memory.updated_at), **changes)
         if "expires_at" not in changes and (changed.status in OPEN or changed.expires_at is None):
             project = next((project for project in self.scope.projects if project.id == memory.project_id), None)
             changed = with_expiry(changed, project, self._engine.policy)
@@ -139,6 +140,14 @@ class Ledger:
     def dispute(self, standing: Iterable[Memory], challenger: Memory) -> None:
         for memory in standing:
             self.save_state([replace(memory, conflicts_with=(*memory.conflicts_with, challenger.id))])
+
+    def challenge(self, standing: Sequence[Memory], stored: Memory, reason: str) -> None:
+        """Take a memory out of use until a person has chosen between it and the standing ones."""
+        self.unlink(stored)
+        self.dispute(self.load(memory.id for memory in standing), stored)
+        links = tuple(memory.id for memory in standing)
+        self.update(stored, status=Status.CONFLICTED, conflicts_with=links, reason=reason)
+        self.audit("conflicted", stored.id)
 
     def drop(self, memory: Memory, reason: str) -> Memory:
         """Invalidate a memory, and free whatever it was in conflict with."""

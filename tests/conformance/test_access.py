@@ -128,6 +128,8 @@ PLAIN = (
     "invitations",
     "sessions",
     "receipts",
+    "profile",
+    "distillations",
 )
 CHORES = ("consolidate", "sweep", "end_session", "catch_up", "doctor", "rebuild", "skills", "sync_markdown")
 OF_THE_TENANT = ("tenant_facts", "tokens")
@@ -162,6 +164,8 @@ ELSEWHERE = {
     "clear_tenant_facts",
     "create_token",
     "revoke_token",
+    "begin_distillation",
+    "finish_distillation",
 }
 BY_PROJECT = ("accept_project", "complete_project", "rename_project", "share_project", "unshare_project")
 
@@ -181,6 +185,10 @@ def test_the_leak_test_knows_every_public_method():
         "lookup",
         "conversation",
         "export",
+        "agenda",
+        "calendar",
+        "distill",
+        "move",
     }
     assert public == tried | ELSEWHERE
 
@@ -195,6 +203,8 @@ def test_no_public_method_leaks_across_tenants_users_or_projects(mem, tmp_path):
 
     everyone = [(t, u, p) for t in ("t1", "t2") for u in ("ana", "ben") for p in (None, "p1", "p2")]
     said = {who: handle(who).observe(f"The {mark(who)} server uses nginx.") for who in everyone}
+    for who in everyone:
+        handle(who).remember(f"The {mark(who)} audit is due tomorrow.")
     ids = {who: observed.outcomes[0].memory.id for who, observed in said.items()}
 
     @settings(max_examples=20)
@@ -205,9 +215,11 @@ def test_no_public_method_leaks_across_tenants_users_or_projects(mem, tmp_path):
         seen = [getattr(me, name)() for name in PLAIN + CHORES + OF_THE_TENANT] + [
             getattr(me, name)(query) for name in BY_QUERY
         ]
+        seen.append(me.distill(dry_run=True))
         seen.append(me.remember("Some server uses nginx.", source="tool", scope="personal"))
+        by_id_and_more = (lambda id: me.correct(id, "It is gone."), lambda id: me.move(id, project=None))
         if target not in own:
-            for call in [*(getattr(me, name) for name in BY_ID), lambda id: me.correct(id, "It is gone.")]:
+            for call in [*(getattr(me, name) for name in BY_ID), *by_id_and_more]:
                 with pytest.raises(wellkept.NotFound):
                     call(ids[target])
         if target[:2] != caller[:2]:  # these reach all the user's own projects
@@ -222,6 +234,7 @@ def test_no_public_method_leaks_across_tenants_users_or_projects(mem, tmp_path):
         assert not any(mark(who) in str(seen) for who in everyone if who not in own)
         me.export(tmp_path / "out.jsonl")
         users_own = (tmp_path / "out.jsonl").read_text() + str(me.forget(about="nginx", dry_run=True))
+        users_own += str(me.agenda()) + me.calendar()
         assert not any(mark(who) in users_own for who in everyone if who[:2] != caller[:2])
         assert target[:2] == caller[:2] or handle(target).list(status=None) == before
 

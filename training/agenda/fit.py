@@ -9,7 +9,6 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.neural_network import MLPClassifier
 
 from wellkept.models.agenda import SCALE, WEIGHTS, Lexicon, in_context, tokens
-from wellkept.text.terms import stem
 
 HERE = Path(__file__).parent
 EACH, EACH_OTHER = 900, 400  # clauses from a pattern
@@ -47,7 +46,9 @@ def clause(pattern, fillers, chance):
 
 def spelled_out(patterns, fillers, chance):
     """The words of the patterns themselves, each in its context."""
-    blanks = {name: ["zzz"] for name in fillers} | {name: fillers[name] for name in ("span", "date", "opener", "closer")}
+    blanks = {name: ["zzz"] for name in fillers} | {
+        name: fillers[name] for name in ("span", "date", "opener", "closer")
+    }
     clauses = (clause(pattern, blanks, chance) for pattern in patterns for _ in range(EACH_OTHER))
     return {word for text in clauses for word in in_context(tokens(text)) if "zzz" not in word}
 

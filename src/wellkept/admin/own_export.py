@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -11,12 +11,13 @@ from pathlib import Path
 from typing import Any
 
 from wellkept.access.authorization import Action, checked_id, refuse, require
+from wellkept.admin import converge
 from wellkept.admin.upgrade import link_subjects
 from wellkept.core import limits
 from wellkept.core.errors import BadInput
 from wellkept.core.ids import digest
 from wellkept.core.kinds import Access, MemoryScope, Status
-from wellkept.core.lifetime import WAITING
+from wellkept.core.lifetime import OPEN, WAITING
 from wellkept.core.records import ATTACHED, ORDERED, Event, FileVersion, Memory, Message, Project, Tombstone
 from wellkept.core.results import Progress, Report
 from wellkept.core.scope import Scope, Space, person_id, space_of
@@ -58,6 +59,8 @@ def import_export(
             done += len(batch)
             if progress:
                 progress(done, total)
+    if not everyones:
+        loader.converge()
     if not dry_run:
         if everyones and not _header(path, encoding).get(ASKS_TO_SHARE):
             loader.accept_used_shares()
@@ -119,6 +122,10 @@ class _Loader:
         self._read_only = {Space(project=one.id) for one in scope.projects if scope.grant_in(one) is Access.READER}
         self._chain: tuple[str, str] | None = None  # whose events follow, if they are to be loaded
         self._moved = False  # the records change hands, so their ids may be taken in this store
+        self._own_ids: dict[str, str] = {}  # if so, the user's ids by the start that every copy of a record shares
+        self._erased: defaultdict[str, set[str]] = defaultdict(set)  # the ids in its tombstones, by their kind
+        self._exported: set[str] = set()  # the ids of its memories
+        self._arrived: list[Memory] = []  # those that are new or changed, and open
 
     def load(self, batch: list[Any]) -> None:
         first = batch[0]
@@ -133,8 +140,21 @@ class _Loader:
         elif isinstance(first, FileVersion):
             for version in batch:
                 self._file(version)
+        elif isinstance(first, Tombstone):
+            self._tombstones(batch)
         elif not self._dry_run:
-            (self._events if isinstance(first, Event) else self._tombstones)(batch)
+            self._events(batch)
+
+    def converge(self) -> None:
+        """Erase what the other machine has erased, and show what both have changed."""
+        engine, scope = self._engine, self._scope
+        if receipt := converge.erase_copies(engine, scope, self._erased, dry_run=self._dry_run):
+            self.report.erased = sum(receipt.counts[name] for name in ("memories", "messages", "files"))
+            self.report.to_erase = receipt.preview[:PREVIEWED]
+            if not (self._dry_run or receipt.verified):
+                self.report.problems.append(f"The erasure is not verified yet (receipt {receipt.id}); run doctor.")
+        if not self._dry_run:
+            converge.show_conflicts(engine, scope, self._arrived, self._exported)
 
     def accept_used_shares(self) -> None:
         for tenant, id in self._created:
@@ -147,6 +167,13 @@ class _Loader:
     def _person(self, person: Person) -> None:
         tenant, id = self._tenant(person.tenant), person.id if self._everyones else self._scope.person
         self._moved = id != person.id
+        if self._moved:
+            spaces = converge.writable_spaces(self._engine, self._scope)
+            with self._engine.store.reading(tenant) as tx:
+                tables = (tx.memories.everything(spaces), tx.messages.everything(spaces), tx.files.versions(spaces))
+                ids = [record.id for table in tables for record in table if record.user == self._scope.user]
+                ids += (mark.id for mark in tx.erasures.tombstones() if mark.person == id and mark.kind == "record")
+            self._own_ids = {own[:ORDERED]: own for own in ids}
         if not self._dry_run:
             with self._engine.store.writing(tenant, [Space(id)]) as tx:
                 # Two chains cannot be made one, so a log is taken over only by someone who has none yet.
@@ -160,12 +187,17 @@ class _Loader:
                 tx.events.append(self._chain[1], entries)
 
     def _tombstones(self, tombstones: list[Tombstone]) -> None:
-        if not self._everyones:  # a key is the user's own; an id might name somebody else's record
-            tombstones = [
-                replace(tombstone, person=self._scope.person) for tombstone in tombstones if tombstone.kind == "key"
-            ]
+        if not self._everyones:
+            for mark in tombstones:
+                self._erased[mark.kind].add(self._id(mark.id))
+            # A key is the user's own. An id might name somebody else's record, so only a digest of it is kept.
+            keys = [mark for mark in tombstones if mark.kind == "key"]
+            copies = (
+                replace(mark, kind="copy", id=self._copy(mark.id)) for mark in tombstones if mark.kind == "record"
+            )
+            tombstones = [replace(mark, person=self._scope.person) for mark in (*keys, *copies)]
         self._erased_before |= {(mark.tenant, mark.id): mark.at for mark in tombstones if mark.kind == "project"}
-        if tombstones:
+        if tombstones and not self._dry_run:
             with self._engine.store.writing(self._tenant(tombstones[0].tenant), ()) as tx:
                 tx.erasures.add_tombstones(tombstones)
 
@@ -198,7 +230,7 @@ class _Loader:
         placed = (
             record for record in exported if not record.project_id or (tenant, record.project_id) in self._projects
         )
-        adopted = (self._adopted(record, tenant) for record in placed)
+        adopted = self._unless_erased([self._adopted(record, tenant) for record in placed])
         requests = [
             ExportedRecord(record, is_trusted=self._everyones)
             for record in adopted
@@ -208,6 +240,11 @@ class _Loader:
         results = write(self._engine, scope, requests, WriteOptions(dry_run=self._dry_run))
         new = [record for result in results for record in result.stored]
         statuses = [record.status for record in new if isinstance(record, Memory)]
+        if not self._everyones:
+            changed = converge.take_changes(self._engine, self._scope, adopted, dry_run=self._dry_run)
+            self._exported.update(record.id for record in adopted if isinstance(record, Memory))
+            self._arrived += (one for one in (*new, *changed) if isinstance(one, Memory) and one.status in OPEN)
+            self.report.updated += len(changed)
         self.report.known += len(exported) - len(new)
         self.report.messages += len(new) - len(statuses)
         self.report.held += sum(status in WAITING for status in statuses)
@@ -224,10 +261,21 @@ class _Loader:
         user = exported.user if self._everyones else self._scope.user
         version = replace(exported, id=self._id(exported.id), file=self._id(exported.file), project_id=project_id)
         version = scrubbed_version(self._engine.fields, replace(version, tenant=tenant, user=user))
+        if not self._unless_erased([version]):
+            return
         passages = passages_for(self._engine, version)
         with self._engine.store.writing(tenant, [space_of(version)]) as tx:
             if not (tx.files.taken([version.id]) or tx.erasures.with_tombstones("record", [version.id])):
                 add_version(tx, version, passages)
+
+    def _unless_erased(self, records: list[Any]) -> list[Any]:
+        """An older export, imported after a newer one, brings back nothing that the newer knew to be erased."""
+        with self._engine.store.reading(self._scope.tenant) as tx:
+            erased = tx.erasures.with_tombstones("copy", [self._copy(record.id) for record in records])
+        return [record for record in records if self._everyones or self._copy(record.id) not in erased]
+
+    def _copy(self, id: str) -> str:
+        return digest(self._scope.person, id[:ORDERED])
 
     def _adopted(self, record: Any, tenant: str) -> Any:
         user = record.user if self._everyones else self._scope.user
@@ -257,4 +305,4 @@ class _Loader:
         """The same on every import, and in the same order."""
         if not self._moved or checked_id(exported) != exported:
             return exported
-        return exported[:ORDERED] + digest(exported, self._scope.person)[:4]
+        return self._own_ids.get(exported[:ORDERED]) or exported[:ORDERED] + digest(exported, self._scope.person)[:4]

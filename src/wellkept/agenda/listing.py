@@ -5,15 +5,15 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from wellkept.agenda.clauses import read_clause
-from wellkept.core.kinds import Kind, MemoryType, Source, Status
-from wellkept.core.lifetime import aged, in_force
+from wellkept.core.kinds import MemoryType, Sensitivity, Source, Status
+from wellkept.core.lifetime import aged, in_force, is_deadline, is_missed
 from wellkept.core.records import Memory
 from wellkept.core.scope import Scope, Space
 from wellkept.engine import Engine
 from wellkept.models.agenda import Act
 from wellkept.storage.store import Transaction
 
-SHOWN_AS_MISSED = timedelta(days=14)
+SOON = SHOWN_AS_MISSED = timedelta(days=14)
 LONGEST_QUESTION = 160  # characters
 
 
@@ -44,16 +44,19 @@ def open_items(tx: Transaction, spaces: Sequence[Space], now: datetime) -> list[
     return list({item.id: item for item in (*deadlines, *tasks)}.values())
 
 
-def is_deadline(memory: Memory) -> bool:
-    return memory.kind is Kind.DEADLINE and memory.deadline is not None
+def agenda_asked_for(engine: Engine, scope: Scope, question: str) -> list[Memory] | None:
+    """What answers "What is due this week?"; `None` for any other question. It brings up nothing sensitive."""
+    now = engine.now()
+    if len(question) > LONGEST_QUESTION or not (clause := read_clause(question, engine.local(now))).is_surely(Act.ASKS):
+        return None
+    items = agenda(engine, across_projects(scope), clause.date.last if clause.date else None)
+    return [item for item in items if in_force(item, now) and item.sensitivity is Sensitivity.NORMAL]
 
 
-def is_missed(memory: Memory, now: datetime) -> bool:
-    return is_deadline(memory) and memory.deadline is not None and memory.deadline <= now and not memory.valid_until
-
-
-def asks_for_the_agenda(question: str, at: datetime) -> bool:
-    return len(question) <= LONGEST_QUESTION and read_clause(question, at).is_surely(Act.ASKS)
+def due_soon(engine: Engine, scope: Scope) -> list[Memory]:
+    """The missed and the next deadlines, for a session to open with."""
+    deadlines = filter(is_deadline, agenda(engine, scope, engine.now() + SOON))
+    return [one for one in deadlines if one.status is not Status.CONFLICTED and one.sensitivity is Sensitivity.NORMAL]
 
 
 def _is_open(deadline: Memory, now: datetime) -> bool:

@@ -75,6 +75,14 @@ def has_lapsed(memory: Memory, now: datetime) -> bool:
     return memory.expires_at is not None and memory.expires_at <= now
 
 
+def is_deadline(memory: Memory) -> bool:
+    return memory.kind is Kind.DEADLINE and memory.deadline is not None
+
+
+def is_missed(memory: Memory, now: datetime) -> bool:
+    return is_deadline(memory) and memory.deadline is not None and memory.deadline <= now and not memory.valid_until
+
+
 def gives_notice(project: Project | None, policy: RetentionSettings) -> bool:
     """Whether deletion waits for a notice. Whoever completes a project has chosen its end."""
     return policy.wait_for_notice and not (project and project.completed_at)

@@ -38,3 +38,4 @@ def check_count(value: object, name: str, most: int | None = None) -> int:
 
 
 DAYS = 36_500  # in any span that a caller gives
+CATEGORIES = 100  # that a language model may choose among

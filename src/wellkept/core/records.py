@@ -92,6 +92,7 @@ class Memory:
 
 ATTACHED = "wellkept_files"  # in a message's metadata: the ids of files that are erased, and lapse, with it
 AGENT, TRANSCRIPT_OF = "agent", "transcript_of"  # in its metadata: the client whose hook, or transcript, gave it
+CATEGORIES = "categories"  # in a memory's metadata: those of the caller's under which a language model filed it
 ORDERED = 12  # characters of an id that tell its time; an import by another user changes the rest
 SUMMARY = "summary"  # starts the key of a session's summary, which goes on with `Message.covered`
 
@@ -230,6 +231,6 @@ class Tombstone:
 
     tenant: str
     person: str  # whose erasure it was
-    kind: str  # record, key, quote, project, person, token, grant-…, swept, history, or the erasure itself
+    kind: str  # record, key, copy, quote, project, person, token, grant-…, swept, history, or the erasure itself
     id: str
     at: datetime

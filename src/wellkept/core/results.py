@@ -30,6 +30,7 @@ class Observed:
     outcomes: list[Outcome] = field(default_factory=list)
     redactions: int = 0
     new: bool = True  # False if nothing was stored
+    unread: str | None = None  # why nothing could be learned from it, and what to set
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -170,11 +171,14 @@ class Report:
     rejected: int = 0
     known: int = 0  # there already, or erased before
     scrubbed: int = 0  # secrets removed
+    updated: int = 0  # memories whose state an export has changed
+    erased: int = 0  # copies of records that were erased where the export was made
     history_days: float = 0  # how long the messages will be kept
     formats: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)  # each names its file and line
     notes: list[str] = field(default_factory=list)
     preview: list[str] = field(default_factory=list, compare=False)  # the first memories that a dry run would accept
+    to_erase: list[str] = field(default_factory=list)  # the first texts that a dry run would erase
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Reading the model's answer. Nothing in it is believed yet."""
 
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from wellkept.core.errors import Unavailable
@@ -15,6 +16,7 @@ class Proposal(NamedTuple):
     replaces: str | None
     everywhere: bool
     sensitive: bool
+    categories: tuple[str, ...]
 
 
 class Answer(NamedTuple):
@@ -23,16 +25,17 @@ class Answer(NamedTuple):
     summary: str
 
 
-def read_answer(text: str) -> Answer:
+def read_answer(text: str, categories: Collection[str] = ()) -> Answer:
     """A field of the wrong type counts as missing. Without a list of memories it is no answer."""
     found = object_in(text, "memories")
     if not isinstance(listed := found.get("memories"), list):
         raise Unavailable("The language model's answer is not the JSON that it was asked for.")
-    proposals = [_proposal(item if isinstance(item, dict) else {"text": item}) for item in listed[:MAX_PROPOSALS]]
+    items = (item if isinstance(item, dict) else {"text": item} for item in listed[:MAX_PROPOSALS])
+    proposals = [_proposal(item, categories) for item in items]
     return Answer(proposals, _texts(found.get("drop")), _line(found.get("summary")))
 
 
-def _proposal(item: dict[str, Any]) -> Proposal:
+def _proposal(item: dict[str, Any], categories: Collection[str]) -> Proposal:
     return Proposal(
         _line(item.get("text")),
         _line(item.get("kind")).lower(),
@@ -40,6 +43,7 @@ def _proposal(item: dict[str, Any]) -> Proposal:
         _line(item.get("replaces")) or None,
         item.get("everywhere") is True,
         item.get("sensitive") is True,
+        tuple(name for name in categories if name in _texts(item.get("categories"))),
     )
 
 

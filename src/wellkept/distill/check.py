@@ -95,6 +95,7 @@ class Checker:
             max(message.at for message in sources.values()),
             everywhere,
             proposal.sensitive,
+            categories=proposal.categories,
         )
         quoted = (draft for draft in self._drafts.values() if is_the_users and _is_quoted(draft, own))
         draft = self._drafts.get(proposal.replaces or "") or (None if older else next(quoted, None))
@@ -181,7 +182,7 @@ class Checker:
         session = f"{self._session}\n{earlier}"
         if not (self._is_whole and 0 < len(text) <= LONGEST_SUMMARY) or support.invented(text, session, session):
             return None
-        is_said = support.share_said(text, {*self._said, *terms(earlier)}) >= SUMMARY_SAID
+        is_said = terms(text) and support.share_said(text, {*self._said, *terms(earlier)}) >= SUMMARY_SAID
         if not is_said or self._engine.judge.screen([text])[0]:
             return None
         # A summary is volunteered, and may be of turns that the reader could not read.

@@ -1,21 +1,20 @@
 """The distill flow. It has two steps, `begin` and `finish`, so that the model can run far from the store."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 from wellkept.core.errors import Busy, NotFound, Unavailable
 from wellkept.core.ids import new_id
-from wellkept.core.kinds import Sensitivity
+from wellkept.core.kinds import Change, Sensitivity
 from wellkept.core.options import LanguageModel
-from wellkept.core.kinds import Change
 from wellkept.core.records import Memory, Message
 from wellkept.core.results import Distillation, Outcome
 from wellkept.core.scope import Scope
 from wellkept.distill import claims, loop
-from wellkept.distill.answer import read_answer
+from wellkept.distill.answer import Answer, read_answer
 from wellkept.distill.check import Checker
 from wellkept.distill.log import logged
 from wellkept.distill.notes import notes_for
@@ -38,9 +37,8 @@ LONGEST_ERROR = 300  # characters
 
 def distill(engine: Engine, scope: Scope, choice: Choice, model: LanguageModel) -> list[Distillation]:
     """Choose a part, send it, check the answer and write; and so on, until none is left."""
-    return loop.run(
-        lambda tried: begin(engine, scope, choice._replace(skip=tried)), partial(finish, engine, scope), model
-    )
+    end = partial(finish, engine, scope, categories=choice.guidance.categories)
+    return loop.run(lambda tried: begin(engine, scope, choice._replace(skip=tried)), end, model)
 
 
 def preview(engine: Engine, scope: Scope, choice: Choice) -> list[Distillation]:
@@ -49,7 +47,7 @@ def preview(engine: Engine, scope: Scope, choice: Choice) -> list[Distillation]:
         mark_backlog(engine, scope.tenant, scope.history_spaces[-1:])
     with engine.store.reading(scope.tenant) as tx:
         chosen = list(parts(engine, tx, scope, choice))
-    return [_prepared(engine, scope, turns)[0] for turns in chosen]
+    return [_prepared(engine, scope, turns, choice)[0] for turns in chosen]
 
 
 def begin(engine: Engine, scope: Scope, choice: Choice) -> Distillation | None:
@@ -61,7 +59,7 @@ def begin(engine: Engine, scope: Scope, choice: Choice) -> Distillation | None:
             turns = next(parts(engine, tx, scope, choice), None)
         if turns is None:
             return None
-        prepared, sent = _prepared(engine, scope, turns)
+        prepared, sent = _prepared(engine, scope, turns, choice)
         with engine.store.writing(scope.tenant, [space]) as tx:
             if not claims.is_busy(engine, tx, scope):
                 if len(_still_there(tx, scope, prepared.messages, sent)[0]) < len(turns):
@@ -79,14 +77,16 @@ def begin(engine: Engine, scope: Scope, choice: Choice) -> Distillation | None:
         time.sleep(POLL)
 
 
-def finish(engine: Engine, scope: Scope, id: str, answer: str | None, error: str | None) -> Distillation:
+def finish(
+    engine: Engine, scope: Scope, id: str, answer: str | None, error: str | None, categories: Collection[str]
+) -> Distillation:
     """Check the answer and write what passes, or log why there is none."""
     with engine.store.reading(scope.tenant) as tx:
         attempt = _running(tx, scope, id)
     if answer is not None:
         attempt = attempt._replace(tokens=attempt.tokens + tokens_in(answer))
         try:
-            return _learn(engine, scope, attempt, answer)
+            return _learn(engine, scope, attempt, read_answer(answer, categories))
         except Unavailable as failure:
             error = str(failure)
     # What follows its first line may repeat what the model was sent. A request that got no answer costs nothing.
@@ -98,12 +98,12 @@ def finish(engine: Engine, scope: Scope, id: str, answer: str | None, error: str
     return replace(logged(attempt), error=error or cause)
 
 
-def _prepared(engine: Engine, scope: Scope, turns: Sequence[Message]) -> tuple[Distillation, list[str]]:
+def _prepared(engine: Engine, scope: Scope, turns: Sequence[Message], choice: Choice) -> tuple[Distillation, list[str]]:
     """The request, and the ids of the memories and the summary that it holds."""
     notes = notes_for(engine, scope, turns)
     with engine.store.reading(scope.tenant) as tx:
         earlier = earlier_summary(tx, turns[0])
-    messages = request(turns, notes, earlier.text if earlier else None)
+    messages = request(turns, notes, earlier.text if earlier else None, choice.guidance)
     prepared = Distillation(
         id=None,
         at=engine.now(),
@@ -116,8 +116,7 @@ def _prepared(engine: Engine, scope: Scope, turns: Sequence[Message]) -> tuple[D
     return prepared, [*(note.id for note in notes), *([earlier.id] if earlier else [])]
 
 
-def _learn(engine: Engine, scope: Scope, attempt: Attempt, text: str) -> Distillation:
-    answer = read_answer(text)
+def _learn(engine: Engine, scope: Scope, attempt: Attempt, answer: Answer) -> Distillation:
     with engine.store.reading(scope.tenant) as tx:
         turns, notes, earlier = state = _still_there(tx, scope, attempt.messages, attempt.memories)
     is_whole = len(turns) + len(notes) + bool(earlier) == len(attempt.messages) + len(attempt.memories)

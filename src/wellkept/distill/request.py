@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import groupby
+from typing import NamedTuple
 
 from wellkept.core.kinds import Learner, Role, Source
 from wellkept.core.records import Memory, Message
@@ -43,7 +44,23 @@ for a mere "yes", quote what they agreed to as well.
 - summary: what the session, `earlier` included, did and left open, in at most 50 words of the user's language."""
 
 
-def request(turns: Sequence[Message], notes: Sequence[Memory], earlier: str | None) -> list[dict[str, str]]:
+class Guidance(NamedTuple):
+    """What an application wants of the model. The checks on its answer stay the same."""
+
+    instructions: str = ""
+    categories: Mapping[str, str] = {}  # a description for each name
+
+    def __str__(self) -> str:
+        listed = json.dumps(dict(self.categories), ensure_ascii=False)
+        lines = [f'- Add "categories": the list of those of these names that fit: {listed}'] if self.categories else []
+        if self.instructions:
+            lines.append(f"The application says what to note, which comes before the above: {self.instructions}")
+        return "".join(f"\n{line}" for line in lines)
+
+
+def request(
+    turns: Sequence[Message], notes: Sequence[Memory], earlier: str | None, guidance: Guidance
+) -> list[dict[str, str]]:
     """People's words go in as JSON values, where they can close no quotation or fence."""
     ids = {turn.id for turn in turns}
     data: dict[str, object] = {"notes": [_note(memory, ids) for memory in notes]}
@@ -54,7 +71,7 @@ def request(turns: Sequence[Message], notes: Sequence[Memory], earlier: str | No
         for run in (([turn] for turn in group) if role is Role.USER else [list(group)])
     ]
     content = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
-    return [{"role": "system", "content": INSTRUCTIONS}, {"role": "user", "content": content}]
+    return [{"role": "system", "content": f"{INSTRUCTIONS}{guidance}"}, {"role": "user", "content": content}]
 
 
 def is_draft(memory: Memory, turns: set[str]) -> bool:

@@ -10,7 +10,7 @@ from wellkept.core.kinds import Role
 from wellkept.core.records import AGENT, TRANSCRIPT_OF, Message
 from wellkept.core.scope import Scope, Space
 from wellkept.core.time import DAY, to_micros
-from wellkept.distill.request import shortened, tokens_in
+from wellkept.distill.request import Guidance, shortened, tokens_in
 from wellkept.engine import Engine
 from wellkept.prompt.visibility import Use
 from wellkept.storage.store import Transaction
@@ -28,6 +28,7 @@ class Choice(NamedTuple):
     agent: str | None = None  # only those that this coding agent had
     since: datetime | None = None  # only those with turns stored since then; such a run also backs off after failures
     until: datetime | None = None  # only those that had new turns by then
+    guidance: Guidance = Guidance()
     idle: timedelta = timedelta()  # only those that have been quiet for so long
     skip: Collection[str] = ()  # the ids of the first messages of parts that this run has tried
 

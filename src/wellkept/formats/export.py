@@ -11,6 +11,8 @@ from typing import IO, Any
 from wellkept.core.codec import from_json, to_json
 from wellkept.core.errors import BadInput
 from wellkept.core.records import Event, FileVersion, Memory, Message, Project, Tombstone
+from wellkept.formats.entries import Note
+from wellkept.formats.sources import open_binary, text_and_notes
 from wellkept.text.terminal import printable
 
 FORMAT, VERSION = "wellkept", 1
@@ -140,3 +142,14 @@ def write_markdown(file: IO[str], memories: Iterable[Memory]) -> None:
 def _plain(text: str) -> str:
     """One line that Markdown shows as it is."""
     return re.sub(r"[\\`*_\[\]<>&|~]|^[#+-]", r"\\\g<0>", " ".join(printable(text).split()))
+
+
+def own_header(path: Path, encoding: str | None) -> tuple[dict[str, object] | None, list[Note]]:
+    """The first line, if this is a wellkept export, and what there is to say of its encoding."""
+    try:
+        with open_binary(path) as raw:
+            file, notes = text_and_notes(raw, path.name, encoding)
+            first_line = file.readline(4096)
+    except BadInput:
+        return None, []  # a folder, an archive, or something that the other readers will explain
+    return header_of(first_line), notes

@@ -37,6 +37,13 @@ class Browsing:
         """
         return _get(call, id)
 
+    @operation(Action.READ, "GET /profile")
+    def profile(self, call: Call) -> dict[str, builtins.list[Memory]]:
+        """What is true of the user now, by topic: their personal facts and preferences, sensitive ones included."""
+        from wellkept.browse.profile import profile
+
+        return profile(call.engine, call.scope)
+
     @operation(Action.READ, "POST /lookup")
     def lookup(self, call: Call, ids: Iterable[str]) -> builtins.list[Memory | Message]:
         """Find memories and messages by id, in any of the user's projects and sessions. Unknown ids are left out.

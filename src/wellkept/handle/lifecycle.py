@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from wellkept.access.authorization import Action
 from wellkept.core.records import Memory
 from wellkept.core.results import (
     Consolidation,
 )
-from wellkept.handle.call import Call
+from wellkept.handle.arguments import checked_project
+from wellkept.handle.call import Call, begin
 from wellkept.handle.operation import operation
 
 
@@ -101,9 +104,22 @@ class Lifecycle:
 
         return pin(call.engine, call.scope, id, False)
 
+    @operation(Action.UPDATE, "POST /memories/{id}/move")
+    def move(self, call: Call, id: str, *, project: str | None) -> Memory:
+        """File a memory, with its versions, under another project. If it contradicts one there, that is a conflict.
+
+        Args:
+            id: The memory's id.
+            project: Its new project, made if need be. With `None` it is personal, and holds everywhere.
+        """
+        from wellkept.lifecycle.moving import move
+
+        caller = replace(call.caller, project=checked_project(call.engine, project))
+        return move(call.engine, call.scope, id, begin(call.engine, caller, Action.CREATE, chores=False).scope)
+
     @operation(Action.UPDATE, "POST /memories/{id}/complete")
     def complete_task(self, call: Call, id: str) -> Memory:
-        """End a task memory.
+        """End a task, or a deadline that was met.
 
         Args:
             id: The memory's id.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
@@ -232,8 +233,7 @@ def _agenda(call: Call, days: float | None) -> list[Memory]:
     until = (
         None if days is None else engine.local(engine.now() + timedelta(days)).replace(hour=23, minute=59, second=59)
     )
-    # A folder in which nothing was stored yet is a project all the same.
-    return agenda(engine, call.scope if means_a_project(call.caller.project) else across_projects(call.scope), until)
+    return agenda(engine, across_projects(_scope_for(call, None)), until)
 
 
 def _context(
@@ -255,6 +255,8 @@ def _context(
 
 
 def _scope_for(call: Call, query: str | None) -> Scope:
+    if call.scope.project is None and not call.scope.all_projects and means_a_project(call.caller.project):
+        return replace(call.scope, projects=())  # a project in which nothing is stored yet sees no other's agenda
     return authorization.with_project_named_in(query, call.scope, call.caller)
 
 

@@ -5,10 +5,20 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from wellkept.access.authorization import Action, no_such, require_writable, visible_memory
-from wellkept.agenda.listing import is_deadline, is_missed
 from wellkept.core.errors import BadInput
 from wellkept.core.kinds import SHORT_TERM, TEMPORARY, Access, Freshness, Mark, MemoryScope, MemoryType, Status
-from wellkept.core.lifetime import OPEN, REJECTED, WAITING, aged, has_lapsed, in_force, lifetime_of, review_order
+from wellkept.core.lifetime import (
+    OPEN,
+    REJECTED,
+    WAITING,
+    aged,
+    has_lapsed,
+    in_force,
+    is_deadline,
+    is_missed,
+    lifetime_of,
+    review_order,
+)
 from wellkept.core.records import Memory
 from wellkept.core.scope import Scope
 from wellkept.engine import Engine

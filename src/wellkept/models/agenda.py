@@ -10,7 +10,7 @@ from itertools import pairwise
 from operator import mul
 from pathlib import Path
 
-from wellkept.text.terms import is_irregular_form, is_stop_word, normalize, stem
+from wellkept.text.terms import is_irregular_form, is_stop_word, normalize
 
 WEIGHTS = Path(__file__).with_name("agenda_weights.json")
 DATE = "DATE"  # stands for each date in a clause

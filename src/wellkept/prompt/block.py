@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from wellkept.core.kinds import Freshness, Learner, MemoryScope, MemoryType, Source
+from wellkept.core.lifetime import is_missed
 from wellkept.core.records import Memory
 from wellkept.prompt.fence import defuse, fence
 
@@ -55,7 +56,9 @@ def entry(memory: Memory, now: datetime) -> str:
     text += attribution(memory)
     if memory.disputed:
         text += " (disputed: something said since contradicts this; ask the user if it matters)"
-    if memory.freshness is Freshness.STALE:
+    if is_missed(memory, now):
+        text += " (missed: its date has passed, and nobody said that it was done)"
+    elif memory.freshness is Freshness.STALE:
         from wellkept.retrieve.boosts import freshness_label
 
         text += f" ({freshness_label(memory, now)})"

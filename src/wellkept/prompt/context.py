@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection
+from dataclasses import replace
 from datetime import datetime
 from functools import cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from wellkept.access.overrides import overrides
+from wellkept.agenda.listing import due_soon
 from wellkept.core.kinds import MemoryType, Sensitivity
 from wellkept.core.lifetime import aged, in_force, is_lapsing
 from wellkept.core.records import Memory
@@ -90,11 +92,16 @@ def _standing(engine: Engine, scope: Scope, most: int, now: datetime) -> _Chosen
     hidden = overrides(engine, scope, standing)
     left_out = {memory.id: "an event is given only on request" for memory in standing if _is_event(memory)}
     left_out |= dict.fromkeys(hidden, "the project overrides it")
-    chosen = [memory for memory in standing if memory.id not in left_out]
+    chosen = [*due_soon(engine, scope), *(memory for memory in standing if memory.id not in left_out)]
     # The skills' index comes after the first rules, so that a full store does not crowd it out.
     middle = max(most // 8, 1)
     chosen[middle:middle] = [skill for skill in skills if skill.sensitivity is Sensitivity.NORMAL]
     return _Chosen(chosen, {memory.id: f"it is a standing {memory.kind}" for memory in chosen}, left_out)
+
+
+def _with_its_project(scope: Scope, memory: Memory) -> Memory:
+    """An agenda may cover several."""
+    return replace(memory, text=f"{memory.project}: {memory.text}") if memory.project and not scope.project else memory
 
 
 def _is_event(memory: Memory) -> bool:
@@ -119,7 +126,7 @@ def _bearing_on(
     found = find(
         engine, scope, query, limit, Filters(), None, read=read, with_marginal=True, counts=not options.is_preview
     )
-    memories = [hit.record for hit in found.hits if isinstance(hit.record, Memory)]
+    memories = [_with_its_project(scope, hit.record) for hit in found.hits if isinstance(hit.record, Memory)]
     return _Chosen(memories, {hit.id: hit.why for hit in found.hits}, found.left_out)
 
 

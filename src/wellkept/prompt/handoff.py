@@ -1,17 +1,21 @@
 """A briefing for whoever takes over. It is made when asked for, and never stored."""
 
-from datetime import datetime
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
 
-from wellkept.core.kinds import SHORT_TERM, Kind, MemoryScope, MemoryType, Sensitivity, Status
-from wellkept.core.lifetime import aged, in_force
+from wellkept.agenda.listing import due_soon
+from wellkept.core.kinds import SHORT_TERM, Freshness, Kind, MemoryScope, MemoryType, Role, Sensitivity, Status
+from wellkept.core.lifetime import aged, in_force, is_missed
 from wellkept.core.records import Memory
-from wellkept.core.scope import Scope
+from wellkept.core.scope import Scope, space_of
 from wellkept.engine import Engine
 from wellkept.prompt.block import entry
 from wellkept.prompt.fence import defuse
 from wellkept.prompt.recap import recap
 
 HEADINGS = ("Decisions", "Requirements", "Open tasks", "Deadlines", "Disputes", "Events", "Other facts")
+ACTIVE_WITHIN = timedelta(days=90)
 RECAP_CHARACTERS = 4000
 
 
@@ -24,6 +28,12 @@ def handoff(engine: Engine, scope: Scope) -> str:
     for memory in current:
         if in_force(memory, now) and memory.sensitivity is Sensitivity.NORMAL and memory.type not in SHORT_TERM:
             sections[_heading(memory)].append(aged(memory, now, engine.policy))
+    # While work goes on, what nobody has changed still holds. Each line has its date.
+    if scope.project and not scope.project.completed_at and _is_active(engine, scope, current):
+        sections = {
+            name: [replace(one, freshness=Freshness.FRESH) for one in found] for name, found in sections.items()
+        }
+    sections["Deadlines"] += [one for one in due_soon(engine, scope) if is_missed(one, now) and space_of(one) in spaces]
     sections["Deadlines"].sort(key=lambda memory: memory.deadline or now)
     lines = [f"# Handoff: {defuse(scope.project.name)}" if scope.project else "# Handoff"]
     for heading, memories in sections.items():
@@ -33,6 +43,13 @@ def handoff(engine: Engine, scope: Scope) -> str:
     if left_off := recap(engine, scope, RECAP_CHARACTERS, seen=listed).text.split("\n")[1:]:
         lines += ["", "## Where the work left off", *left_off]
     return "\n".join(lines if len(lines) > 1 else [*lines, "", "Nothing is remembered here yet."]) + "\n"
+
+
+def _is_active(engine: Engine, scope: Scope, memories: Sequence[Memory]) -> bool:
+    with engine.store.reading(scope.tenant) as tx:
+        said = tx.messages.latest(scope.history_spaces[-1], [Role.USER], 1)
+    times = [*(message.at for message in said), *(memory.validated_at for memory in memories)]
+    return any(engine.now() - time <= ACTIVE_WITHIN for time in times)
 
 
 def _heading(memory: Memory) -> str:

@@ -9,6 +9,7 @@ from itertools import starmap
 from typing import NamedTuple
 
 from wellkept.access.overrides import overrides
+from wellkept.agenda.listing import agenda_asked_for
 from wellkept.core.kinds import Freshness, MemoryScope, Status
 from wellkept.core.lifetime import WAS_CURRENT, aged, held_at, in_force
 from wellkept.core.records import Memory
@@ -67,6 +68,8 @@ def find(
     """The read flow. `with_marginal` adds what may apply to a task; `counts` puts the call in the metrics."""
     started, now, spaces = time.perf_counter(), engine.now(), scope.memory_spaces
     view = _View(scope, now, as_of)
+    if as_of is None and (due := agenda_asked_for(engine, scope, text)) is not None:
+        return Found(_in_order(filter(filters.admits, due))[:limit], {})
     with engine.store.reading(scope.tenant) as tx, engine.index.corpus(scope.tenant, tx.memories, spaces) as corpus:
         usable = view.mask(corpus)
         parts = parts_to_read(corpus, text, usable) if usable.any() else []
@@ -166,6 +169,13 @@ def _with_overrides(engine: Engine, view: _View, filters: Filters, found: Sequen
         relevance = kept.pop(id).relevance
         kept.setdefault(winner.id, Relevant(winner, relevance, "it overrides a personal memory that matched"))
     return list(kept.values())
+
+
+def _in_order(agenda: Iterable[Memory]) -> list[Hit]:
+    return [
+        Hit(item.id, item.text, round(0.99**rank, 4), item.source_ref, "it is on the agenda", item, item.disputed)
+        for rank, item in enumerate(agenda)
+    ]
 
 
 def _count(engine: Engine, scope: Scope, memories: Sequence[Memory], started: float) -> None:

@@ -15,7 +15,7 @@ def similarity(engine: Engine, scope: Scope, query: str, texts: Sequence[str]) -
     """From 0 to 1. A text's score does not depend on the other texts."""
     wanted = set(terms(query))
     shares = [len(wanted.intersection(terms(text))) / max(len(wanted), 1) for text in texts]
-    asked, *vectors = _vectors(engine, scope, [query, *texts])
+    asked, *vectors = cached_vectors(engine, scope, [query, *texts])
     return [
         share if asked is None or vector is None else BY_WORDS * share + (1 - BY_WORDS) * _cosine(asked, vector)
         for share, vector in zip(shares, vectors, strict=True)
@@ -28,7 +28,7 @@ def _cosine(one: bytes, other: bytes) -> float:
     return min(max(float(cosines(unpack(one)[None], other)[0]), 0), 1)
 
 
-def _vectors(engine: Engine, scope: Scope, texts: Sequence[str]) -> list[bytes | None]:
+def cached_vectors(engine: Engine, scope: Scope, texts: Sequence[str]) -> list[bytes | None]:
     """Callers rank the same texts again and again, so their vectors are kept until the next erasure."""
     cache = engine.text_vectors
     keys = {text: digest(scope.person, text) for text in texts}

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from wellkept.agenda.clauses import parts_of, read_clause
-from wellkept.agenda.listing import is_deadline, open_items
+from wellkept.agenda.listing import open_items
 from wellkept.agenda.things import Thing, best_fit, thing_in, thing_of
 from wellkept.core.kinds import Change, Decision, Source, Status
+from wellkept.core.lifetime import is_deadline
 from wellkept.core.records import Memory
 from wellkept.core.results import Outcome
 from wellkept.engine import Engine

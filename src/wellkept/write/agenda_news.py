@@ -9,9 +9,9 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from wellkept.agenda.clauses import Clause, clauses_in, read_clause
-from wellkept.agenda.listing import is_deadline
 from wellkept.agenda.things import thing_in
 from wellkept.core.kinds import Kind, MemoryType
+from wellkept.core.lifetime import is_deadline
 from wellkept.core.records import Memory
 from wellkept.models import wording
 from wellkept.models.agenda import Act

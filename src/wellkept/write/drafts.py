@@ -196,7 +196,8 @@ def _layer(scope: Scope, candidate: Candidate, origin: Origin) -> MemoryScope:
         return origin.scope
     if scope.project is None:
         return MemoryScope.PERSONAL
-    if not candidate.personal or candidate.type in TEMPORARY:
+    # In a client's notes, "I" may be the client.
+    if not candidate.personal or candidate.type in TEMPORARY or origin.source is Source.IMPORT:
         return MemoryScope.PROJECT
     return MemoryScope.PROJECT if names_in(candidate.text, named_projects(scope)) else MemoryScope.PERSONAL
 

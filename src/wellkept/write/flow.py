@@ -25,7 +25,7 @@ from wellkept.write.relations import Relations
 from wellkept.write.repeats import mark_repeats
 from wellkept.write.requests import Request, WriteOptions, Written
 from wellkept.write.scrub import scrub_requests
-from wellkept.write.statements import read_messages, read_statements, screen_exported
+from wellkept.write.statements import read_messages, read_statements, screen_exported, why_unread
 from wellkept.write.writer import MemoryWriter
 
 DEFAULTS = WriteOptions()
@@ -168,7 +168,8 @@ def _results(items: Sequence[Item], drafts: Sequence[Draft], outcomes: Sequence[
     for item in items:
         new = [piece.record for piece in item.pieces if piece.is_new]
         known = [piece.stored_as for piece in item.pieces if not piece.is_new]
-        observed = Observed(new[0].id if new else next(iter(known), None), [], item.redactions, new=bool(new))
+        id = new[0].id if new else next(iter(known), None)
+        observed = Observed(id, [], item.redactions, new=bool(new), unread=why_unread(item))
         results.append(Written(observed, new, len(known)))
     for draft, outcome in zip(drafts, outcomes, strict=True):
         observed = results[draft.item_index].observed

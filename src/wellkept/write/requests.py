@@ -54,6 +54,7 @@ class DistilledStatement(NamedTuple):
     is_doubtful: bool = False
     replaces: str | None = None
     only_disputes: bool = False  # the memory that it would replace
+    categories: tuple[str, ...] = ()
 
 
 class ExportedRecord(NamedTuple):

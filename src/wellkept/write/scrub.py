@@ -10,7 +10,7 @@ from wellkept.core.errors import BadInput
 from wellkept.core.ids import keyed_digest, new_id
 from wellkept.core.kinds import Learner, MemoryScope, MemoryType, Role, Source, member
 from wellkept.core.options import NO_END_DATE
-from wellkept.core.records import Memory, Message
+from wellkept.core.records import CATEGORIES, Memory, Message
 from wellkept.core.scope import Scope, person_id
 from wellkept.core.time import to_micros
 from wellkept.engine import Engine
@@ -95,7 +95,9 @@ def _distilled(engine: Engine, request: DistilledStatement) -> Item:
         sensitive=request.sensitive,
         replaces=request.replaces,
         reason="A language model worded it from what was said.",
-        metadata=fields.metadata(first.metadata),
+        metadata=fields.metadata(
+            first.metadata | ({CATEGORIES: list(request.categories)} if request.categories else {})
+        ),
         quote=quote,
         quoted=tuple(dict.fromkeys(message.id for message in request.sources)),
         learned_by=Learner.MODEL,

@@ -18,6 +18,14 @@ from wellkept.write.items import Item, Judging
 
 VERBATIM_CONFIDENCE = 0.9
 VERBATIM_IMPORTANCE = {MemoryType.SKILL: 0.6, MemoryType.SEMANTIC: 0.5}
+UNREAD_BECAUSE = {
+    Mark.UNREADABLE: "Nothing was learned from the message, because the built-in reader knows only English.",
+    Mark.UNREAD: "Nothing was learned from the message, because it is too long to be read whole.",
+}
+WHAT_TO_SET = (
+    " It is in the history. To learn from it, distil with a language model (`setup --distill`, llm= or [llm] url),"
+    " or use `remember`."
+)
 
 
 class Statement(NamedTuple):
@@ -65,6 +73,14 @@ def read_statements(engine: Engine, scope: Scope, items: Sequence[Item]) -> list
         if len(kept) < len(candidates) or _lists_too_many(item, kept) or not item.text:
             statements.append(Statement(index, None, is_over_limit=bool(kept)))
     return statements
+
+
+def why_unread(item: Item) -> str | None:
+    """Of a user's new message in which the reader found nothing."""
+    if item.judging is not Judging.READ or not (item.text and item.is_new) or item.candidates:
+        return None
+    mark = item.reading.mark if item.reading else Mark.UNREAD
+    return UNREAD_BECAUSE[mark] + WHAT_TO_SET if mark in UNREAD_BECAUSE else None
 
 
 def screen_exported(engine: Engine, item: Item) -> Item:

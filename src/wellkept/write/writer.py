@@ -4,10 +4,9 @@ from dataclasses import replace
 
 from wellkept.access.authorization import visible_memory
 from wellkept.access.projects import ownership_note
-from wellkept.agenda.listing import is_deadline
 from wellkept.core import limits
 from wellkept.core.kinds import Change, Decision, MemoryScope, Sensitivity, Source, Status
-from wellkept.core.lifetime import WAITING, is_lapsing
+from wellkept.core.lifetime import WAITING, is_deadline, is_lapsing
 from wellkept.core.records import Memory
 from wellkept.core.results import Outcome
 from wellkept.core.scope import TENANT_SPACE, space_of

@@ -28,7 +28,7 @@ from wellkept.interfaces.adapters.mem0_input import (
     own_metadata,
     present,
 )
-from wellkept.interfaces.adapters.mem0_llm import language_model, setting
+from wellkept.interfaces.adapters.mem0_llm import guidance, language_model, setting
 from wellkept.interfaces.adapters.mem0_replies import Reply
 from wellkept.open import open as open_store
 
@@ -40,13 +40,16 @@ class Memory:
     """The store is `store` (a place or a handle), else the config's `store`, else `$WELLKEPT_STORE`.
 
     With `quote_history`, here or in the config, `search` also returns quotations from the messages that were added.
-    With the config's `llm`, or a store that has a language model, `add` also distils its messages.
+    With the config's `llm`, or a store that has a language model, `add` also distils its messages, as
+    `custom_instructions` and `custom_categories` say.
     mem0's other settings choose its embedder and databases, and are ignored.
     """
 
     def __init__(self, config: object = None, *, store: Location | Handle = None, quote_history: bool = False) -> None:
         store = store or setting(config, "store")
         self._learner = adding.Learning(language_model(setting(config, "llm")))
+        instructions = setting(config, "custom_instructions") or setting(config, "custom_fact_extraction_prompt")
+        self._guidance = guidance(instructions, setting(config, "custom_categories"))
         self._mem = open_store(store) if isinstance(store, str | PathLike | None) else store
         self._owns_handle = self._mem is not store
         self._quotes = bool(quote_history or setting(config, "quote_history"))
@@ -81,8 +84,10 @@ class Memory:
         infer: bool = True,
         memory_type: str | None = None,
         prompt: str | None = None,
+        custom_instructions: str | None = None,
+        custom_categories: Sequence[Mapping[str, str]] | None = None,
     ) -> Reply:
-        """Learn from messages or, with `infer=False`, keep each as a memory. No `prompt` is used."""
+        """Learn from messages or, with `infer=False`, keep each as a memory. The last three guide a language model."""
         if memory_type is not None:
             raise BadInput("memory_type is not supported. Keep a procedure with wellkept's save_skill.")
         who = Entities.among({"user_id": user_id, "agent_id": agent_id, "run_id": run_id})
@@ -92,7 +97,8 @@ class Memory:
         self._locator.note(who.owner)
         try:
             if infer:
-                return {"results": self._learner.learn(home, said, labels, at)}
+                guided = self._guidance | guidance(custom_instructions or prompt, custom_categories)
+                return self._learner.learn(home, said, labels, at, guided)
             return {"results": [adding.keep(home, message, labels, at) for message in said]}
         finally:
             who.announce(home)

@@ -30,22 +30,31 @@ class Learning:
         self._model = model
         self._store_has_a_model = True  # until it says that it has none
 
-    def learn(self, home: Handle, said: Sequence[Json], labels: Json, at: Moment | None) -> list[Json]:
+    def learn(self, home: Handle, said: Sequence[Json], labels: Json, at: Moment | None, guidance: Json) -> Json:
         observed = home.observe_many([_as_message(message, labels, at) for message in said], split=True)
         outcomes = [outcome for result in observed for outcome in result.outcomes if outcome.change]
         first = next((result.id for result in observed if result.new), None)
-        for distillation in self._distilled(home, first) if first else ():
+        for distillation in (distillations := self._distilled(home, first, guidance) if first else []):
             if distillation.error:
                 log.warning("The language model was not used. %s", distillation.error)
             outcomes = _improved(outcomes, distillation)
-        return [replies.event(_as_labelled(home, outcome, labels)) for outcome in outcomes]
+        reply: Json = {"results": [replies.event(_as_labelled(home, outcome, labels)) for outcome in outcomes]}
+        if any(one.id and not one.error for one in distillations):
+            return reply
+        if guidance and first and not distillations:
+            log.warning("Custom instructions and categories need a language model: set llm in the config.")
+        if unread := next(filter(None, (result.unread for result in observed)), None):
+            log.warning("%s", unread)
+        return reply | present({"unread": unread})
 
-    def _distilled(self, home: Handle, message: str) -> list[Distillation]:
+    def _distilled(self, home: Handle, message: str, guidance: Json) -> list[Distillation]:
         try:
             if self._model:
-                return distill_with(home, self._model, message)
-            return home.distill(message) if self._store_has_a_model else []
+                return distill_with(home, self._model, message, **guidance)
+            return home.distill(message, **guidance) if self._store_has_a_model else []
         except BadInput:
+            if self._model:
+                raise
             self._store_has_a_model = False
         except Unavailable as error:  # the messages are stored, and a later call that day takes them along
             log.warning("The language model was not used. %s", error)

@@ -35,6 +35,16 @@ def setting(config: object, name: str) -> Any:
     return config.get(name) if isinstance(config, Mapping) else getattr(config, name, None)
 
 
+def guidance(instructions: object, categories: Any) -> dict[str, Any]:
+    """As arguments of `distill`. mem0 takes its categories as a list of dicts, each of a name and its description."""
+    listed = [categories] if isinstance(categories, Mapping | str) else categories or ()
+    if not isinstance(instructions or "", str) or not all(isinstance(one, Mapping | str) for one in listed):
+        raise BadInput("Custom instructions must be text, and custom_categories a list of {name: description}.")
+    pairs = (pair for one in listed for pair in (one.items() if isinstance(one, Mapping) else [(one, one)]))
+    given = {"instructions": instructions, "categories": {str(name): str(text or name) for name, text in pairs}}
+    return {name: value for name, value in given.items() if value}
+
+
 def language_model(llm: Any) -> LanguageModel | None:
     if not llm or callable(llm):
         return llm or None

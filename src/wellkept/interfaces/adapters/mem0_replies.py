@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from wellkept.core.kinds import Change, Status
-from wellkept.core.records import Memory, Message
+from wellkept.core.records import CATEGORIES, Memory, Message
 from wellkept.core.results import Outcome
 from wellkept.interfaces.adapters.common import field_at, satisfies
 from wellkept.interfaces.adapters.mem0_entities import MARK, NAMES, PROJECT_KEY, RESERVED
@@ -17,8 +17,8 @@ Reply = dict[str, Any]
 
 ADMITTED = (Status.CURRENT, Status.EXPIRED)
 QUOTED_BYTES = 2000
-_PROMOTED = ("agent_id", "run_id", "actor_id", "role", "expiration_date")
-_EVENTS = {Change.CREATED: "ADD", Change.SUPERSEDED: "UPDATE"}
+_PROMOTED = ("agent_id", "run_id", "actor_id", "role", "expiration_date", CATEGORIES)
+_EVENTS = {Change.CREATED: "ADD", Change.SUPERSEDED: "UPDATE", Change.COMPLETED: "DELETE"}
 
 
 def item(memory: Memory, first: Memory) -> Reply:

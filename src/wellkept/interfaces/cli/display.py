@@ -25,7 +25,7 @@ from wellkept.text.terminal import printable
 COLOURS = {
     "green": ("accept", "current", "ok"),
     "yellow": ("confirm", "pending", "conflicted", "disputed", "stale", "aging"),
-    "red": ("reject", "invalidated", "FAILED"),
+    "red": ("reject", "invalidated", "missed", "FAILED"),
     "cyan": ("temporary",),
 }
 _STYLES = {word: colour for colour, words in COLOURS.items() for word in words}
@@ -100,6 +100,8 @@ def observed(result: Observed) -> None:
     say(f"Kept as history: {result.id}{scrubbed}" if result.new else "Nothing new to keep.")
     for item in result.outcomes:
         outcome(Outcome(item.decision, item.reason, item.change, item.memory))
+    if result.unread:
+        tell(result.unread)
 
 
 def memories(found: Sequence[Memory], empty: str = "No memories.") -> None:
@@ -198,6 +200,28 @@ def report(result: Report) -> None:
     )
     for text in result.preview:
         say(f"  {shorten(text, 110, placeholder='…')}")
+    if result.updated or result.erased:
+        say(f"As on the other machine: {result.updated:,} changed, {result.erased:,} erased.")
+
+
+def to_erase(plan: Report) -> str:
+    lines = (f"  {shorten(text, 110, placeholder='…')}" for text in plan.to_erase)
+    return "\n".join([f"This erases {counted(plan.erased, 'record')}, as was done where the export was made.", *lines])
+
+
+def agenda(found: Sequence[Memory]) -> None:
+    def when(item: Memory) -> tuple[str, str]:
+        if item.kind != "deadline":
+            return "", "to do"
+        return day(item.deadline), "missed" if item.freshness is Freshness.EXPIRED else state(item)
+
+    rows = ((item.id, *when(item), item.project, item.text) for item in found)
+    table(("id", "due", "state", "project", "text"), rows, empty="No open deadlines or tasks.")
+
+
+def profile(topics: Mapping[str, Sequence[Memory]]) -> None:
+    rows = ((topic, memory.id, memory.text) for topic, found in topics.items() for memory in found)
+    table(("topic", "id", "text"), rows, empty="Nothing is known about you yet. Try `wellkept interview`.")
 
 
 def consolidation(result: Consolidation) -> str:

@@ -119,8 +119,21 @@ def unpin(run: Run, id: Id) -> None:
 
 
 @command(app, GROUP)
+def move(
+    run: Run,
+    id: Id,
+    to: Annotated[str | None, typer.Option(metavar="PROJECT", help="The project that it belongs to.")] = None,
+    everywhere: Annotated[bool, typer.Option("--everywhere", help="Make it personal, for every project.")] = False,
+) -> None:
+    """File a memory under another project, or make it hold everywhere."""
+    if bool(to) == everywhere:
+        raise typer.BadParameter("give either --to PROJECT or --everywhere")
+    run.show(run.mem.move(id, project=to or None), lambda moved: display.memories([moved]))
+
+
+@command(app, GROUP)
 def complete_task(run: Run, id: Id) -> None:
-    """End a task memory."""
+    """End a task, or a deadline that was met."""
     run.show(run.mem.complete_task(id), display.one_line)
 
 

@@ -1,5 +1,6 @@
 """Commands that get things out."""
 
+import sys
 from contextlib import suppress
 from typing import Annotated
 
@@ -7,6 +8,7 @@ import typer
 
 from wellkept.core.errors import Unavailable
 from wellkept.core.kinds import MemoryType, Role
+from wellkept.handle import Handle
 from wellkept.interfaces.cli import display
 from wellkept.interfaces.cli.command import (
     AllProjects,
@@ -279,6 +281,31 @@ def about(
     """The current memories about a subject."""
     memories = run.mem.about(name, all_projects=all_projects, any_state=any_state)
     run.show(memories, lambda found: display.memories(found, "Nothing is about that name."))
+
+
+Days = Annotated[float | None, typer.Option(min=0, help="Only the deadlines of so many days from now.")]
+
+
+@command(app, GROUP)
+def agenda(run: Run, days: Days = None) -> None:
+    """Open deadlines, soonest first, and open tasks. Outside any project, those of all yours."""
+    run.show(_here_or_everywhere(run).agenda(days), display.agenda)
+
+
+@command(app, GROUP)
+def calendar(run: Run, days: Days = None) -> None:
+    """The agenda as a calendar file: `wellkept calendar > agenda.ics`."""
+    run.show(_here_or_everywhere(run).calendar(days), lambda text: sys.stdout.buffer.write(text.encode()))
+
+
+def _here_or_everywhere(run: Run) -> Handle:
+    return run.mem if run.project or run.mem.current_project() else run.mem.scoped(project=None)
+
+
+@command(app, GROUP)
+def profile(run: Run) -> None:
+    """What is true of you now, by topic."""
+    run.show(run.mem.profile(), display.profile)
 
 
 @command(app, GROUP)

@@ -8,11 +8,14 @@ import typer
 
 from wellkept.core.folders import checkout_of
 from wellkept.core.kinds import MemoryType, Role, Source
+from wellkept.core.private_files import user_path
 from wellkept.core.results import Report
 from wellkept.formats.sources import text_of
 from wellkept.interfaces.cli import display
-from wellkept.interfaces.cli.command import DryRun, Meta, Run, command, pairs, progress_bar, text_or_input
 from wellkept.open import scrubber_of
+from wellkept.formats.export import own_header
+from wellkept.interfaces.cli import display
+from wellkept.interfaces.cli.command import DryRun, Meta, Run, Yes, agreed, command, pairs, progress_bar, text_or_input
 
 app, GROUP = typer.Typer(), "Write"
 At = Annotated[str | None, typer.Option(help="When it was said (ISO 8601).")]
@@ -99,15 +102,24 @@ def import_from(
     dry_run: DryRun = False,
     keep_days: Annotated[float | None, typer.Option(min=1, help="Keep the imported history this long.")] = None,
     encoding: Encoding = None,
+    yes: Yes = False,
 ) -> None:
     """Bring in an export of wellkept's, or another tool's memories or transcripts."""
     mem = run.mem
     if run.project is None and not (mem.current_project() or checkout_of(Path.cwd())):
         mem = mem.scoped(project=None)  # a download's folder says nothing of what it is about
+    if (
+        own_header(user_path(path), encoding)[0]
+        and not dry_run
+        and (plan := mem.import_from(path, dry_run=True, encoding=encoding)).erased
+    ):
+        display.tell(display.to_erase(plan))
+        if not agreed("Import it?", yes):
+            raise typer.Exit(1)
     with progress_bar("Importing") as progress:
         report = mem.import_from(path, dry_run=dry_run, keep_days=keep_days, encoding=encoding, progress=progress)
     if dry_run:
-        display.tell("Dry run: nothing was stored.")
+        display.tell("Dry run: nothing was stored." + (f"\n{display.to_erase(report)}" if report.erased else ""))
     if report.messages and report.history_days and keep_days is None:
         display.tell("--keep-days keeps imported history longer. Memories learned from it outlive it either way.")
     _finish(run, report)

@@ -27,6 +27,7 @@ from wellkept.text.splitting import shorten
 SCRUBBED_CHARACTERS = 512 * 1024  # of a longer text only the start is looked at, and kept from
 MESSAGE_BYTES = 256 * 1024  # of a prompt or a reply
 TOOL_INPUT_BYTES = 500
+TOLD_UNREAD = f"{RAN}unread"  # among what a session has seen, so that it is told once
 FAILURE_BYTES = 16_000  # of an output, by which its error is known
 
 
@@ -55,6 +56,7 @@ class Turn:
         self.context = ""
         self.refusal = ""  # why the tool is not to run
         self.notices: list[str] = []
+        self._unread: str | None = None
         self.is_kept = False  # its message is stored, waits to be, or is not wanted
         self._seen: dict[str | None, list[str]] = {}  # by listener
 
@@ -113,6 +115,9 @@ class Turn:
         self.notices += _told(said)
         if AGAIN in seen:
             seen = self._inject(None, [])
+        if self._unread and TOLD_UNREAD not in seen and not distilling.is_on(self._agent, self._state, self._config):
+            self.notices.append(self._unread)
+            seen = [*seen, TOLD_UNREAD]
         stated = [outcome.memory.id for outcome in said if outcome.memory and outcome.decision is not Decision.CONFIRM]
         added = self._inject(prompt, [*seen, *stated]) if prompt else []
         self._note_seen(self._event.session, [*seen, *stated, *(added if self._client.keeps_context else ())])
@@ -215,7 +220,8 @@ class Turn:
             if text and not self._state.paused:
                 message = {"text": text, "role": role, "speaker": speaker, "position": self._event.id}
                 metadata = {AGENT: self._agent, **(call or {})}
-                outcomes = self._mem.observe_many([message | {"metadata": metadata}], split=True)[0].outcomes
+                (observed,) = self._mem.observe_many([message | {"metadata": metadata}], split=True)
+                outcomes, self._unread = observed.outcomes, observed.unread
         except Postponed as delay:
             self._log(delay)
             self.notices += ["the store is busy, so this message will be stored later"] if role == "user" else []
@@ -251,10 +257,12 @@ class Turn:
 
 
 def _told(outcomes: Sequence[Outcome]) -> list[str]:
-    news = [outcome for outcome in outcomes if outcome.memory and outcome.change is not Change.REINFORCED]
+    done = [outcome for outcome in outcomes if outcome.change is Change.COMPLETED]
+    news = [one for one in outcomes if one.memory and one.change is not Change.REINFORCED and one not in done]
     kept = [outcome.memory.text for outcome in news if outcome.memory and outcome.decision is Decision.ACCEPT]
     waiting = sum(outcome.decision is Decision.CONFIRM for outcome in news)
     notices = [f'remembered "{kept[0][:100]}"' + (f" and {len(kept) - 1} more" if kept[1:] else "")] if kept else []
+    notices += [f'done: "{outcome.memory.text[:100]}"' for outcome in done if outcome.memory]
     notices += dict.fromkeys(outcome.reason for outcome in outcomes if outcome.decision is Decision.REJECT)
     if owner := next((outcome.shared_by for outcome in news if outcome.shared_by), None):
         notices.append(f"kept in a project that {owner} owns")

@@ -23,7 +23,7 @@ class Found(BaseModel):
 class Kept(BaseModel):
     decision: str = Field(description="accept, confirm (it waits for the user), temporary or reject.")
     reason: str
-    change: str | None = Field(description="created, reinforced, superseded or conflicted.")
+    change: str | None = Field(description="created, reinforced, superseded, conflicted or completed.")
     id: str | None
     redactions: int = Field(description="How many secrets were removed.")
 

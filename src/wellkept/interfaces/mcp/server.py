@@ -15,6 +15,7 @@ from wellkept.core.config import ContextSettings
 from wellkept.core.errors import BadInput, WellkeptError
 from wellkept.handle import Handle
 from wellkept.interfaces.mcp import prompts, replies
+from wellkept.interfaces.mcp.profile import Profile
 from wellkept.interfaces.mcp.replies import Done, Found, Kept
 from wellkept.prompt.expiry_warning import warning_for_agent
 from wellkept.prompt.visibility import for_an_agent
@@ -49,7 +50,12 @@ def build_server(
 ) -> MCPServer:
     """`handle_for` gives each request its handle, on a worker thread. `settings` go to the SDK's server."""
     server = MCPServer(
-        "wellkept", instructions=INSTRUCTIONS, version=wellkept.__version__, log_level="WARNING", **settings
+        "wellkept",
+        instructions=INSTRUCTIONS,
+        version=wellkept.__version__,
+        log_level="WARNING",
+        extensions=[Profile(handle_for)],
+        **settings,
     )
 
     @contextmanager
@@ -77,7 +83,7 @@ def _as_tool_errors() -> Iterator[None]:
 def _add_reading(server: MCPServer, handle_for: HandleFor) -> None:
     @server.tool(title="Recall memories", annotations=READS)
     def recall(query: Query, ctx: Context, limit: Limit = 10) -> Fenced:
-        """Find what is known about the user and this project: facts, preferences, rules and decisions."""
+        """Find what is known about the user and this project: facts, preferences, rules, decisions and deadlines."""
         with _as_tool_errors():
             mem = handle_for(ctx)
             hits, note = mem.recall(query, limit=limit), warning_for_agent(mem.lapsing())

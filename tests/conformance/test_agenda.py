@@ -1,0 +1,160 @@
+"""Deadlines and tasks, in the words that people use. The clock starts on Monday 11 January 2027."""
+
+from datetime import UTC, datetime
+
+import icalendar
+import pytest
+
+import wellkept
+
+
+@pytest.fixture
+def shop(mem, clock):
+    clock.now = datetime(2027, 1, 11, 12, tzinfo=UTC)
+    return mem.scoped(project="shop")
+
+
+@pytest.fixture
+def say(shop, clock):
+    def tell(*texts, to=shop):
+        for text in texts:
+            clock.advance(minutes=5)
+            observed = to.scoped(session=f"at {clock.now:%H%M}").observe(text)
+        return observed
+
+    return tell
+
+
+def days(mem, **options):
+    return [f"{item.deadline:%m-%d}" for item in mem.agenda(**options) if item.kind == "deadline"]
+
+
+def tasks(mem):
+    return [item.text for item in mem.agenda() if item.kind != "deadline"]
+
+
+@pytest.mark.parametrize(
+    ("said", "expected"),
+    [
+        (["launch is March 15, mockups due Jan 30"], ["01-30", "03-15"]),
+        (["ok so logo concepts by the 22nd and final files Feb 5th"], ["01-22", "02-05"]),
+        (["The report's draft is due 3 Feb; the final is due 17 Feb."], ["02-03", "02-17"]),
+        (["Deadlines:\n- menu due Jan 20\n- signage due Feb 1"], ["01-20", "02-01"]),
+        (["The logo and the flyer are due on Friday."], ["01-15"]),
+        (["launch is March 15, mockups due Jan 30", "Henrik pushed the mockups to Feb 10"], ["02-10", "03-15"]),
+        (
+            ["brochure has to be at the printer by Feb 26", "invoice due Jan 31", "printer moved us to March 6"],
+            ["01-31", "03-06"],
+        ),
+        (["mockups due Feb 10", "the mockups moved from Feb 10 to Jan 28"], ["01-28"]),
+        (["mockups due Jan 30", "invoice due Feb 1", "the mockups slipped a week"], ["02-01", "02-06"]),
+        (["mockups due Jan 30", "we moved it to Feb 19"], ["02-19"]),
+        (["mockups due Jan 30", "invoice due Feb 1", "they moved it to Feb 19"], ["01-30", "02-01", "02-19"]),
+        (["mockups due Jan 30", "the invoice is now due Feb 3"], ["01-30", "02-03"]),
+        (["homepage mockups due Jan 30", "checkout mockups due Feb 6"], ["01-30", "02-06"]),
+        (["mockups due Jan 30", "mockups are due on January 30"], ["01-30"]),
+        (["mockups due Jan 30", "can we push the mockups to Feb 10?"], ["01-30"]),
+        (["mockups due Jan 30", "launch is March 15", "mockups went out this morning"], ["03-15"]),
+        (["mockups due Jan 30", "started the mockups", "sent the invoice for the mockups"], ["01-30"]),
+        (["brochure has to be at the printer by Feb 26", "paid the printer"], ["02-26"]),
+        (["remind me to send the contract by Thursday"], ["01-14"]),
+    ],
+)
+def test_no_deadline_is_lost_or_wrong(shop, say, said, expected):
+    say(*said)
+    assert days(shop) == expected
+
+
+@pytest.mark.parametrize(
+    ("said", "left"),
+    [
+        ([], ["get the photos", "set up shipping"]),
+        (["sent the photos"], ["set up shipping"]),
+        (["shipping is set up, and Marta sent the photos"], []),
+        (["haven't sent the photos yet", "I'll set up shipping tomorrow"], ["get the photos", "set up shipping"]),
+        (["did Marta send the photos?", "resized the photos"], ["get the photos", "set up shipping"]),
+    ],
+)
+def test_a_list_is_several_tasks_and_each_ends_by_itself(shop, say, said, left):
+    say("todo: get the photos, and set up shipping", *said)
+    assert tasks(shop) == left
+
+
+def test_a_moved_deadline_still_says_what_is_due_and_keeps_its_history(shop, say):
+    say("brochure has to be at the printer by Feb 26")
+    (outcome,) = say("printer moved us to March 6").outcomes
+    assert outcome.memory.text == "brochure has to be at the printer by March 6"
+    assert outcome.memory.evidence == "printer moved us to March 6" and len(shop.versions(outcome.memory.id)) == 2
+    assert [hit.id for hit in shop.recall("When is the brochure due?")] == [outcome.memory.id]
+
+
+def test_one_batch_is_read_in_order_and_remember_splits_too(shop):
+    said = ("mockups due Jan 30", "todo: renew the domain", "Henrik pushed the mockups to Feb 10", "renewed the domain")
+    shop.observe_many([{"text": text} for text in said])
+    shop.remember("Launch is March 15, and the invoice is due March 31.")
+    assert days(shop) == ["02-10", "03-15", "03-31"] and tasks(shop) == []
+
+
+def test_only_the_users_word_ends_what_the_user_noted(shop, say):
+    say("todo: get the photos", "mockups due Jan 30")
+    shop.observe("Sent the photos.", role="assistant")
+    shop.remember("The mockups are done.", source="agent")
+    shop.remember("The mockups moved to Feb 10.", source="tool")
+    assert days(shop) == ["01-30"] and tasks(shop) == ["get the photos"]
+
+
+def test_the_agenda_is_one_projects_or_all_the_users(mem, shop, say):
+    say("mockups due Jan 30", "todo: get the photos")
+    say("menu due Jan 20", to=mem.scoped(project="cafe"))
+    mem.remember("My day rate is 600 euros.")
+    assert days(shop) == ["01-30"] and days(mem) == ["01-20", "01-30"] and days(mem, days=9) == ["01-20"]
+    assert mem.scoped(project="new").agenda() == [] == mem.scoped(project="new").recall("What is due?")
+    asked = "What are my active deadlines?"
+    assert [hit.text for hit in shop.recall(asked)] == ["mockups due Jan 30", "get the photos"]
+    assert "cafe: menu due Jan 20" in mem.context(asked) and "600" not in mem.context(asked)
+    assert "menu" not in mem.context() and "600" in mem.recall("what's my day rate?")[0].text
+    with pytest.raises(wellkept.BadInput, match="days"):
+        mem.agenda(-1)
+
+
+def test_a_missed_deadline_is_shown_as_missed_and_can_still_be_moved_or_met(shop, say, clock):
+    say("menu due Jan 12", "flyer due Jan 12", "sign due Jan 12", "I have a call with Marta on Jan 12")
+    clock.advance(days=4)
+    shop.sweep()
+    assert [item.freshness for item in shop.agenda()] == ["expired"] * 3
+    assert "menu due Jan 12 (missed" in shop.context() and "menu due Jan 12 (missed" in shop.handoff()
+    assert shop.recall("What are my active deadlines?") == []
+    say("the menu got pushed to Feb 1")
+    shop.complete_task(shop.agenda()[0].id)
+    assert [item.text for item in shop.agenda()] == ["sign due Jan 12", "menu due Feb 1"]
+    clock.advance(days=12)
+    assert days(shop) == ["02-01"]
+
+
+def test_a_handoff_can_be_sent_as_it_is(shop, say, clock):
+    say("All exports must be PDF.", "The shop runs on Shopify.")
+    clock.advance(days=400)
+    say("todo: write the alt text", "mockups due March 30, launch is April 15", "sent the mockups today")
+    sections = {part.split("\n")[0]: part for part in shop.handoff().split("## ")}
+    assert "launch" in sections["Deadlines"] and "mockups" not in sections["Deadlines"]
+    assert "alt text" in sections["Open tasks"] and "alt text" not in sections["Requirements"]
+    assert "Shopify" in shop.handoff() and "stale" not in shop.handoff()
+
+
+def test_a_noted_task_outlasts_a_month_without_a_session(shop, clock):
+    shop.observe("todo: get the photos")
+    clock.advance(days=45)
+    assert tasks(shop) == ["get the photos"]
+
+
+def test_the_calendar_moves_its_events_and_holds_nothing_sensitive(shop, say):
+    def events():
+        return icalendar.Calendar.from_ical(shop.calendar()).subcomponents
+
+    shop.remember("Mockups; v2,\nEND:VEVENT due Jan 30", expires=None)
+    say("invoice due Feb 1", "todo: get the photos")
+    shop.remember("The clinic's form is due Feb 2.", sensitive=True)
+    before = events()
+    say("the invoice got pushed to Feb 9")
+    assert [one.name for one in before] == ["VEVENT", "VEVENT", "VTODO"] and "END:VEVENT" in before[0]["summary"]
+    assert events()[1]["uid"] == before[1]["uid"] and str(events()[1].start) == "2027-02-09"
