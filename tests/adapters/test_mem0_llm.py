@@ -45,3 +45,24 @@ def test_a_failing_model_loses_nothing(folder, monkeypatch, caplog):
 def test_another_provider_is_refused_by_name(folder):
     with pytest.raises(ValueError, match="aws_bedrock"):
         Memory.from_config({"store": folder.location, "llm": {"provider": "aws_bedrock"}})
+
+
+def test_custom_instructions_and_categories_guide_the_model(folder):
+    asked = []
+
+    def model(messages):
+        asked.append(messages[0]["content"])
+        proposal = {"text": LEARNED, "quotes": [SAID], "categories": ["drinks", "made up"]}
+        return json.dumps({"memories": [proposal]})
+
+    config = {"llm": model, "custom_instructions": "Only tastes.", "custom_categories": [{"drinks": "What they drink"}]}
+    mem = folder.open(user="ana")
+    memory = Memory(config, store=mem)
+    assert "unread" not in memory.add(SAID, user_id="ana")
+    assert "Only tastes." in asked[0] and "What they drink" in asked[0]
+    assert memory.get_all(user_id="ana")["results"][0]["categories"] == ["drinks"] == list(mem.profile())
+
+
+def test_without_a_model_it_says_why_nothing_was_learned(folder, caplog):
+    reply = Memory({"custom_instructions": "Only tastes."}, store=folder.open()).add(SAID, user_id="ana")
+    assert reply["results"] == [] and "only English" in reply["unread"] and "need a language model" in caplog.text

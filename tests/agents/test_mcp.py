@@ -171,3 +171,16 @@ def test_an_erasure_spares_what_is_to_be_kept_and_says_that_something_remains(ca
     detail = call("forget", YES, about="Harbor Labs", keep=[kept.id]).structured_content["detail"]
     assert local.list() == [kept] and "1 memories" in call.asked[-1] and "Harbor report" in call.asked[-1]
     assert "Related records remain" in detail and "Harbor" not in detail
+
+
+@BOTH_PROTOCOLS
+def test_the_profile_is_a_fenced_resource_without_what_is_sensitive(local, mode):
+    local.remember("I live in Ghent.")
+    local.remember("I have asthma.", sensitive=True)
+
+    async def read(client):
+        (listed,) = (await client.list_resources()).resources
+        return (await client.read_resource(listed.uri)).contents[0].text
+
+    text = talk(build_server(lambda ctx: local), read, mode=mode)
+    assert text.startswith("<memory-context>") and "home: I live in Ghent." in text and "asthma" not in text

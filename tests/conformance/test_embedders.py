@@ -1,5 +1,7 @@
 """Changing the embedder. The endpoint is a stand-in on loopback for a hosted model."""
 
+import re
+
 import made_up
 import pytest
 from mock_endpoint import Endpoint
@@ -89,3 +91,24 @@ def test_the_pinned_revision_is_found_in_the_hubs_cache(monkeypatch, tmp_path):
     (cached / "refs" / "main").write_text("newer")
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
     assert on_disk(EmbedderSettings())[0].parent == cached / "snapshots" / pinned
+
+
+IN_OTHER_LANGUAGES = {
+    "Ich arbeite als Krankenpfleger.": "Was ist mein Beruf?",
+    "Ich fahre einen alten Golf.": "Welches Auto habe ich?",
+    "Mi perro se llama Canela.": "¿Tengo alguna mascota?",
+    "Toco el violín los domingos.": "Which instrument do I play?",
+    "我住在上海。": "我的家在哪个城市？",
+    "我每天早上喝绿茶。": "我喜欢什么饮料？",
+}
+
+
+def test_doctor_suggests_the_multilingual_embedder_which_is_one_setting(folder, configured):
+    with folder.open() as mem:
+        assert "languages" not in [check.place for check in mem.doctor()]
+        mem.observe_many([{"text": text} for text in IN_OTHER_LANGUAGES])
+        (advice,) = (check.detail for check in mem.doctor() if check.place == "languages")
+    with folder.open(config=configured(f"[embedder]\n{re.search('model = [^ ]+', advice)[0]}")) as mem:
+        mem.rebuild()
+        assert [mem.search(asked)[0].text for asked in IN_OTHER_LANGUAGES.values()] == list(IN_OTHER_LANGUAGES)
+        assert "languages" not in [check.place for check in mem.doctor()]

@@ -7,11 +7,11 @@ from email.utils import formatdate
 
 import pytest
 from mock_endpoint import Endpoint
-from wellkept.models.advisor import Advisor
 
 from wellkept.core.config import EmbedderSettings, LanguageModelSettings
 from wellkept.core.options import RunOptions
 from wellkept.models.embedder import Embedder
+from wellkept.models.llm.advisor import Advisor
 from wellkept.open import connect
 
 TEXTS = ["abc", "def", "ghi"]

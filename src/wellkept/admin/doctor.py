@@ -7,6 +7,7 @@ from typing import Any
 
 from wellkept.access.overrides import precompute_overrides
 from wellkept.core.ids import new_id
+from wellkept.core.kinds import Access, Role
 from wellkept.core.records import Memory, Message
 from wellkept.core.results import Check, Progress, Receipt
 from wellkept.core.scope import Scope, Space, person_id
@@ -17,6 +18,7 @@ from wellkept.erase.select import Selection
 from wellkept.ledger import open_ledger
 from wellkept.lifecycle.schedule import MAX_CLOCK_JUMP
 from wellkept.marks.backlog import mark_backlog
+from wellkept.models.embedder import MULTILINGUAL
 from wellkept.retrieve.backlog import BATCH, TableName, embed, record_table
 from wellkept.secrets.file_contents import scrubbed_version
 from wellkept.secrets.scrubber import is_only_secret
@@ -25,8 +27,14 @@ from wellkept.storage.store import Transaction
 from wellkept.storage.tables.clocks import ClockState
 from wellkept.storage.tables.erasures import Job
 from wellkept.storage.tables.events import link
+from wellkept.text.language import is_foreign
 from wellkept.text.terms import Trait, packed_terms, traits
 
+SAMPLED = 40
+OTHER_LANGUAGES = (
+    "many messages are not English, which alone the default embedder reads; "
+    f'set model = "{MULTILINGUAL}" under [embedder], and run doctor --rebuild'
+)
 TABLES: tuple[TableName, ...] = ("memories", "messages")
 
 
@@ -37,6 +45,7 @@ def examine(engine: Engine, scope: Scope) -> list[Check]:
         wrong = sum(1 for name in TABLES for _ in _wrongly_indexed(tx, name))
         waiting = sum(len(record_table(tx, name).unembedded(tx.spaces(), engine.embedder.code)) for name in TABLES)
         unmarked = sum(len(tx.messages.unread_sessions(space)) for space in tx.messages.spaces())
+        is_multilingual = engine.embedder.is_default and _is_often_foreign(tx, scope)
         erasures = len(tx.erasures.unfinished())
         clock_state = tx.clock.read()
     has_model = engine.embedder.model() is not None
@@ -74,6 +83,7 @@ def examine(engine: Engine, scope: Scope) -> list[Check]:
             has_model or engine.embedder.name == "none",
             engine.embedder.name if has_model else "none: words alone",
         ),
+        *([Check("languages", True, OTHER_LANGUAGES)] if is_multilingual else ()),
         Check(
             "erasures",
             not erasures,
@@ -81,6 +91,13 @@ def examine(engine: Engine, scope: Scope) -> list[Check]:
         ),
         Check("retention", True, _retention(clock_state)),
     ]
+
+
+def _is_often_foreign(tx: Transaction, scope: Scope) -> bool:
+    """By the latest messages in each space that the caller may examine."""
+    spaces = (space for space in tx.messages.spaces() if scope.access is Access.ADMIN or space.person == scope.person)
+    said = [one.text for space in islice(spaces, SAMPLED) for one in tx.messages.latest(space, [Role.USER], SAMPLED)]
+    return sum(map(is_foreign, said)) >= max(len(said) / 10, 3)
 
 
 def _retention(clock_state: ClockState | None) -> str:

@@ -23,7 +23,14 @@ if TYPE_CHECKING:
     from wellkept.models.vectors import Embed, Floats
 
 MAX_TOKENS = 256
-WEIGHT_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
+WEIGHT_FILES = (
+    "onnx/model_quantized.onnx",
+    "onnx/model.onnx",
+    "model_quantized.onnx",
+    "model.onnx",
+    "model.safetensors",
+)
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 # Stored vectors must stay comparable, whatever is later published under the name.
 REVISIONS = {DEFAULT_MODEL: "751bff37182d3f1213fa05d7196b954e230abad9"}
 
@@ -146,7 +153,7 @@ class Embedder:
                 return found
         name = self._settings.model
         if expanded(name).is_dir():
-            raise Unavailable(f"The folder {name} holds no ONNX model with a tokenizer.json.")
+            raise Unavailable(f"The folder {name} holds no ONNX or safetensors model with a tokenizer.json.")
         if self._hurried:
             raise Unavailable(f"The model {name} has not been downloaded.")
         try:
@@ -177,6 +184,8 @@ def _from_the_hub(settings: EmbedderSettings, *, may_download: bool) -> tuple[Pa
     for file in first:
         with suppress(Exception):  # the error for a missing file differs between the hub and its cache
             return Path(fetch(file)), tokenizer
+    if last.endswith(".safetensors"):
+        fetch("config.json")
     return Path(fetch(last)), tokenizer
 
 

@@ -1,4 +1,4 @@
-"""A sentence-embedding model in ONNX form, run on the CPU."""
+"""A sentence-embedding model in ONNX form, or else a BERT in safetensors, run on the CPU."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -11,6 +11,7 @@ import numpy as np
 import onnxruntime
 from tokenizers import CompiledTokenizer
 
+from wellkept.models.bert import Bert, Ids
 from wellkept.models.vectors import Floats
 
 BATCH_TOKENS = 512  # larger batches fall out of the CPU's cache and run slower
@@ -20,9 +21,8 @@ class OnnxModel:
     def __init__(self, weights: Path, tokenizer: Callable[[], CompiledTokenizer], threads: int, pooling: str) -> None:
         """`tokenizer` waits for one that is being loaded meanwhile."""
         self._pooling = pooling
-        self._session = open_session(weights, threads)
+        self._encode = Bert(weights) if weights.suffix == ".safetensors" else _encoder(open_session(weights, threads))
         self._tokenizer = tokenizer()
-        self._inputs = [argument.name for argument in self._session.get_inputs()]
 
     def __call__(self, texts: Sequence[str]) -> Floats:
         """One unit-length row a text."""
@@ -38,8 +38,7 @@ class OnnxModel:
         for row, tokens in enumerate(batch):
             ids[row, : len(tokens)] = tokens
             mask[row, : len(tokens)] = 1
-        feed = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
-        output = self._session.run(None, {name: feed[name] for name in self._inputs})[0]
+        output = self._encode(ids, mask)
         if output.ndim == 2:
             pooled = output
         else:
@@ -48,6 +47,16 @@ class OnnxModel:
             )
         unit: Floats = pooled / np.maximum(np.linalg.norm(pooled, axis=1, keepdims=True), 1e-9)
         return unit
+
+
+def _encoder(session: onnxruntime.InferenceSession) -> Callable[[Ids, Ids], Floats]:
+    inputs = [argument.name for argument in session.get_inputs()]
+
+    def encode(ids: Ids, mask: Ids) -> Floats:
+        feed = {"input_ids": ids, "attention_mask": mask, "token_type_ids": np.zeros_like(ids)}
+        return np.asarray(session.run(None, {name: feed[name] for name in inputs})[0])
+
+    return encode
 
 
 def open_session(weights: Path, threads: int, *, optimize: bool = True) -> onnxruntime.InferenceSession:

@@ -1,7 +1,7 @@
 """Commands that take sessions to a language model, and the question that `setup` asks about that."""
 
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Any
 from urllib.parse import urlsplit
 
 import typer
@@ -20,7 +20,7 @@ from wellkept.interfaces.hooks.state import HookState
 from wellkept.models.llm.hosted import HostedModel
 
 app, GROUP = typer.Typer(), "Agents"
-TOKENS_A_SESSION = 3000  # as measured on real coding sessions, rounded
+TOKENS_A_SESSION = 4000  # as measured on real coding sessions, rounded
 NO_MODEL = "Distilling needs a language model. Run `wellkept setup AGENT --distill`, or set [llm] url."
 
 
@@ -31,11 +31,17 @@ def distill(
     dry_run: DryRun = False,
     since: Annotated[str | None, typer.Option(help="Only sessions stored since this ISO 8601 date or time.")] = None,
     all_projects: AllProjects = False,
+    instructions: Annotated[str | None, typer.Option(help="What to note, and what not.")] = None,
+    categories: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=DESCRIPTION", help="To file memories under; may be repeated.")
+    ] = None,
 ) -> None:
     """Have your own language model read sessions, and keep what it can quote."""
     handles = every_project(run.mem) if all_projects else [run.mem]
     take = planned if dry_run else distilled
-    done = [one for mem in handles for one in take(run, mem, name or run.session, since=since)]
+    described = {name: text or name for name, _, text in (one.partition("=") for one in categories or ())}
+    options: dict[str, Any] = {"since": since, "instructions": instructions, "categories": described}
+    done = [one for mem in handles for one in take(run, mem, name or run.session, **options)]
     run.show(done, _show_requests if dry_run else show_results)
     if any(one.error for one in done):
         raise typer.Exit(1)
@@ -59,11 +65,11 @@ def distill_for_hook(run: Run, agent: str, since: str, until: str) -> None:
         HookState(resolve(run.store)).log(f"{agent} distilling: {error}")
 
 
-def planned(run: Run, mem: Handle, session: str | None, *, since: str | None = None) -> list[Distillation]:
-    return [] if _is_excluded(run, mem) else mem.distill(session, dry_run=True, since=since)
+def planned(run: Run, mem: Handle, session: str | None, **options: Any) -> list[Distillation]:
+    return [] if _is_excluded(run, mem) else mem.distill(session, dry_run=True, **options)
 
 
-def distilled(run: Run, mem: Handle, session: str | None, **choice: str | None) -> list[Distillation]:
+def distilled(run: Run, mem: Handle, session: str | None, **choice: Any) -> list[Distillation]:
     """With `[llm]` if it is set. Otherwise each session goes to the agent that had it, if the user has agreed."""
     from wellkept.interfaces.distilling.agents import AGENTS, model_of
 
@@ -76,7 +82,7 @@ def distilled(run: Run, mem: Handle, session: str | None, **choice: str | None) 
     if not agents and (run.folder or "agent" in choice):
         raise BadInput(NO_MODEL)
     if not agents:
-        return mem.distill(session, since=choice.get("since"))  # with the server's own model
+        return mem.distill(session, **choice)  # with the server's own model
     models = {name: model_of(name, settings.distill.timeout) for name in agents}
     return [one for name in agents for one in distill_with(mem, models[name], session, **choice | {"agent": name})]
 
