@@ -196,6 +196,7 @@ class Retrieval:
         given = {"The action": action, "content": content, "branch": branch or ""}
         texts = (limits.check_text(text, name, limits.ACTION_BYTES) for name, text in given.items())
         return rules.broken_rules(call.engine, call.scope, rules.Attempt(tool, *texts))
+
     @operation(Action.READ, "GET /agenda")
     def agenda(self, call: Call, days: float | None = None) -> list[Memory]:
         """List the open deadlines, soonest first, and then the open tasks. With no project, those of all your own.

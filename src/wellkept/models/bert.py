@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,14 +21,14 @@ class Bert:
             raise ValueError(f"only BERT runs without an ONNX form, and this is {config.get('model_type')}")
         self._layers, self._heads = config["num_hidden_layers"], config["num_attention_heads"]
         self._epsilon = config["layer_norm_eps"]
-        self._file: Any = safe_open(str(weights), framework="np")
+        file: Any = cast(Any, safe_open)(str(weights), framework="np")
         # A multilingual vocabulary is most of the file, so its rows are read as they are needed.
-        self._weights = {name: self._file.get_tensor(name) for name in set(self._file.keys()) - {WORDS}}
+        self._weights = {name: file.get_tensor(name) for name in set(file.keys()) - {WORDS}}
+        self._words = file.get_slice(WORDS)
 
     def __call__(self, ids: Ids, mask: Ids) -> Floats:
         """A state for each token."""
-        table = self._file.get_slice(WORDS)
-        states = np.array([[table[id : id + 1][0] for id in row] for row in ids.tolist()], dtype=np.float32)
+        states = np.array([[self._words[id : id + 1][0] for id in row] for row in ids.tolist()], dtype=np.float32)
         states += self._weights["embeddings.position_embeddings.weight"][: ids.shape[1]]
         states = self._normed("embeddings", states + self._weights["embeddings.token_type_embeddings.weight"][0])
         padding = ((mask - 1) * 1e9).astype(np.float32)[:, None, None, :]

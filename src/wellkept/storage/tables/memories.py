@@ -154,6 +154,7 @@ class Memories(RecordTable[Memory]):
         """By their ids. This is far quicker than loading the records."""
         query = Query("r.id, r.text", "status = 'current' AND length(r.text) <= ?", [longest])
         return {row[0]: row[1] for row in self._scan(spaces, query)}
+
     def deadlines(self, spaces: Spaces, since: datetime) -> list[Memory]:
         """Those from that time on that nobody has moved, ended or rejected."""
         condition = (
