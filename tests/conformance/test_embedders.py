@@ -95,7 +95,7 @@ def test_the_pinned_revision_is_found_in_the_hubs_cache(monkeypatch, tmp_path):
 
 IN_OTHER_LANGUAGES = {
     "Ich arbeite als Krankenpfleger.": "Was ist mein Beruf?",
-    "Ich fahre einen alten Golf.": "Welches Auto habe ich?",
+    "Ich fahre einen alten Kombi von Toyota.": "Welches Auto habe ich?",
     "Mi perro se llama Canela.": "¿Tengo alguna mascota?",
     "Toco el violín los domingos.": "Which instrument do I play?",
     "我住在上海。": "我的家在哪个城市？",

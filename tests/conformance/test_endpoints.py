@@ -12,6 +12,8 @@ from wellkept.core.config import EmbedderSettings, LanguageModelSettings
 from wellkept.core.options import RunOptions
 from wellkept.models.embedder import Embedder
 from wellkept.models.llm.advisor import Advisor
+from wellkept.models.llm.hosted import HostedModel
+from wellkept.models.protocol import Comparison, Pair, Relation
 from wellkept.open import connect
 
 TEXTS = ["abc", "def", "ghi"]
@@ -32,7 +34,15 @@ def embedder(endpoint, **options):
 
 
 def advisor(endpoint):
-    return Advisor(LanguageModelSettings(url=endpoint.url, model="mock"))
+    """A function that gives the model's opinion of an unclear pair, or `None`."""
+    model = Advisor(HostedModel(LanguageModelSettings(url=endpoint.url, model="mock"), timeout=20))
+    unclear = Comparison(Relation.CLASHES, "unclear")
+
+    def opinion():
+        (revised,) = model.reconsider([Pair("a", "b")], [unclear])
+        return None if revised is unclear else revised
+
+    return opinion
 
 
 def settings(configured, endpoint):
@@ -137,7 +147,7 @@ def test_a_hook_gives_up_on_a_slow_endpoint_once_and_answers_by_words(folder, co
 def test_a_server_that_refuses_json_mode_is_asked_without_it():
     with Endpoint(lambda request: 400 if "response_format" in request else saying(VERDICT)) as endpoint:
         model = advisor(endpoint)
-        assert [model.judge("a", "b").relation for _ in range(2)] == ["replaces"] * 2
+        assert [model().relation for _ in range(2)] == ["replaces"] * 2
         assert ["response_format" in request for request in endpoint.requests] == [True, False, False]
 
 
@@ -155,7 +165,7 @@ def test_a_server_that_refuses_json_mode_is_asked_without_it():
 )
 def test_only_what_follows_the_thinking_is_the_answer(content, relation):
     with Endpoint(lambda request: saying(content)) as endpoint:
-        verdict = advisor(endpoint).judge("a", "b")
+        verdict = advisor(endpoint)()
     assert (verdict and verdict.relation) == relation
 
 
@@ -163,8 +173,8 @@ def test_the_language_model_is_asked_again_when_it_said(waits):
     failures = [(429, {"Retry-After": "1"}), (429, {"Retry-After": "300"})]
     with Endpoint(after(*failures, answer=lambda request: saying(VERDICT))) as endpoint:
         model = advisor(endpoint)
-        assert model.judge("a", "b") is None and sum(waits) == 1
+        assert model() is None and sum(waits) == 1
         waits.append(299)
-        assert model.judge("a", "b") is None and len(endpoint.requests) == 2
+        assert model() is None and len(endpoint.requests) == 2
         waits.append(2)
-        assert model.judge("a", "b").relation == "replaces"
+        assert model().relation == "replaces"

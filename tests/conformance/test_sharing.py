@@ -202,6 +202,8 @@ def test_an_export_adds_to_a_shared_project_only_for_a_writer(ana, ben, tmp_path
     memory = ben.scoped(project="notes").remember("The brand colour is teal.").memory
     share(ana, "notes", "ben", role=role)
     ben.export(out := tmp_path / "out.jsonl")
-    out.write_text(out.read_text().replace(memory.id, memory.id[:-4] + "zzzz"))
+    out.write_text(
+        out.read_text().replace(memory.id, memory.id[:-4] + "zzzz").replace(memory.text, "The font is Inter.")
+    )
     ben.import_from(out)
     assert len(ana.list()) == 2 + added

@@ -3,16 +3,22 @@
 import json
 import random
 import re
+import sys
+from datetime import UTC, datetime
 from pathlib import Path
 
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.neural_network import MLPClassifier
 
+from wellkept.agenda.clauses import masked, parts_of
 from wellkept.models.agenda import SCALE, WEIGHTS, Lexicon, in_context, tokens
+from wellkept.text.dates import find_dates
+from wellkept.text.sentences import sentences
 
 HERE = Path(__file__).parent
 EACH, EACH_OTHER = 900, 400  # clauses from a pattern
-HIDDEN = 32
+HIDDEN, AT_RANDOM = 32, 25_000
+LONGEST_TASK = 7  # words; a shorter clause of a prompt may well be an `action` or a `fragment`
 UNKNOWN = 0.12  # the share of clauses that gain a strange word, a familiar one, an opener or a closer
 FRAMING = ("due", "moved", "later", "earlier", "done", "did", "noted", "dated")  # their words name no thing
 SLOT, CHOICE = re.compile(r"\{(\w+)\}"), re.compile(r"\(([^()]*)\)")
@@ -63,6 +69,23 @@ def lexicon_of(patterns, fillers, chance):
     return Lexicon((known - things) | {"they", "he", "she"}, verbs, frame - things)
 
 
+def at_random(lexicon, chance):
+    """Known words in no order, so that what is like no pattern is `other`."""
+    words = [*sorted(word for word in lexicon.known if " " not in word), *["zzz"] * 120, *["the", "DATE", "is"] * 10]
+    return " ".join(chance.choices(words, k=chance.randint(3, 12))) + chance.choice(("", "", "?"))
+
+
+def real_clauses(folder):
+    """From prompts to coding agents: their questions, and their clauses of some length. Nearly all are `other`."""
+    now = datetime.now(UTC)
+    lines = (line for path in sorted(folder.glob("*.jsonl")) for line in path.read_text("utf-8").split("\n") if line)
+    prompts = {turn["text"] for line in lines for turn in json.loads(line)["turns"] if turn["role"] == "user"}
+    for sentence in (one for prompt in sorted(prompts) if len(prompt) <= 600 for one in sentences(prompt)):
+        for part in {sentence, *parts_of(sentence)}:
+            if len(part.split()) > LONGEST_TASK or part.endswith("?"):
+                yield masked(part, find_dates(part, now))
+
+
 def main():
     chance, fillers = random.Random(0), read_fillers()
     patterns = {path.stem: path.read_text("utf-8").splitlines() for path in sorted(HERE.glob("clauses/*.txt"))}
@@ -73,6 +96,8 @@ def main():
         for pattern in listed
         for _ in range(EACH_OTHER if label == "other" else EACH)
     ]
+    others = [*(at_random(lexicon, chance) for _ in range(AT_RANDOM)), *sorted(real_clauses(Path(sys.argv[1])))]
+    examples += [("other", dict.fromkeys(lexicon.features(text), 1)) for text in others]
     vectorizer = DictVectorizer()
     features = vectorizer.fit_transform(features for _, features in examples)
     kept = (features.sum(axis=0).A1 >= 45).nonzero()[0]

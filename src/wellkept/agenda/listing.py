@@ -44,11 +44,11 @@ def open_items(tx: Transaction, spaces: Sequence[Space], now: datetime) -> list[
     return list({item.id: item for item in (*deadlines, *tasks)}.values())
 
 
-def agenda_asked_for(engine: Engine, scope: Scope, question: str) -> list[Memory] | None:
-    """What answers "What is due this week?"; `None` for any other question. It brings up nothing sensitive."""
+def agenda_asked_for(engine: Engine, scope: Scope, question: str) -> list[Memory]:
+    """What answers "What is due this week?"; nothing for any other question. It brings up nothing sensitive."""
     now = engine.now()
     if len(question) > LONGEST_QUESTION or not (clause := read_clause(question, engine.local(now))).is_surely(Act.ASKS):
-        return None
+        return []
     items = agenda(engine, across_projects(scope), clause.date.last if clause.date else None)
     return [item for item in items if in_force(item, now) and item.sensitivity is Sensitivity.NORMAL]
 

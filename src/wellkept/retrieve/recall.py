@@ -68,7 +68,7 @@ def find(
     """The read flow. `with_marginal` adds what may apply to a task; `counts` puts the call in the metrics."""
     started, now, spaces = time.perf_counter(), engine.now(), scope.memory_spaces
     view = _View(scope, now, as_of)
-    if as_of is None and (due := agenda_asked_for(engine, scope, text)) is not None:
+    if as_of is None and (due := agenda_asked_for(engine, scope, text)):
         return Found(_in_order(filter(filters.admits, due))[:limit], {})
     with engine.store.reading(scope.tenant) as tx, engine.index.corpus(scope.tenant, tx.memories, spaces) as corpus:
         usable = view.mask(corpus)
