@@ -10,12 +10,11 @@ from wellkept.core.folders import checkout_of
 from wellkept.core.kinds import MemoryType, Role, Source
 from wellkept.core.private_files import user_path
 from wellkept.core.results import Report
+from wellkept.formats.export import own_header
 from wellkept.formats.sources import text_of
 from wellkept.interfaces.cli import display
-from wellkept.open import scrubber_of
-from wellkept.formats.export import own_header
-from wellkept.interfaces.cli import display
 from wellkept.interfaces.cli.command import DryRun, Meta, Run, Yes, agreed, command, pairs, progress_bar, text_or_input
+from wellkept.open import scrubber_of
 
 app, GROUP = typer.Typer(), "Write"
 At = Annotated[str | None, typer.Option(help="When it was said (ISO 8601).")]
