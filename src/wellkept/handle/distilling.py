@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING
 
 from wellkept.access.authorization import Action, checked_id
 from wellkept.core import limits
@@ -16,8 +15,6 @@ from wellkept.distill.sessions import Choice
 from wellkept.handle.arguments import checked_list
 from wellkept.handle.call import Call
 from wellkept.handle.operation import operation
-
-if TYPE_CHECKING:
 
 
 class Distilling:
