@@ -1,11 +1,11 @@
 """Hooks as whole processes, warm and cold, against `python -c pass`. Prints JSON.
 
-    python benchmarks/hooks.py SESSIONS [--memories 1000] [--messages 9000] [--rounds 21] [--home FOLDER]
+    python benchmarks/hooks.py SESSIONS [--memories 1000] [--messages 9000] [--rounds 21]
 
 SESSIONS is a folder of real coding sessions, as JSON Lines with `turns`; each round takes another of its prompts.
 The commands take turns, so that a busy machine slows them all alike. Each round is one session, which the next one's
-start recaps. A hook finds the default store of a throw-away home, as after `wellkept setup`. A home that has a store
-is used again.
+start recaps. A hook finds the default store of a throw-away home, as after `wellkept setup`. Warm and cold
+start from copies of the same store.
 """
 
 import argparse
@@ -13,6 +13,7 @@ import compileall
 import json
 import os
 import random
+import shutil
 import statistics
 import subprocess
 import sys
@@ -36,6 +37,7 @@ from wellkept.models.vectors import pack
 
 SEEDS = ("Our staging database is PostgreSQL 16.", "We always deploy with Ansible.", "Never force-push.")
 WORDS = "build cache queue token parser invoice report server client schema worker branch release metric".split()  # noqa: SIM905
+READING = 0.5  # seconds between a reply and the next session
 ROLES = ("user", "assistant")
 COMMAND = {"tool_name": "Bash", "tool_input": {"command": "pytest -q"}}
 
@@ -107,6 +109,7 @@ def measure(store, project, said):
             times["python"].append(seconds([sys.executable, "-c", "pass"]))
             times[name].append(seconds(hook, event | session))
             times["served"].append(state.ran_warm("claude-code"))
+        time.sleep(READING)
     if state.log_file.exists():
         sys.exit(f"A hook failed, so its time means nothing:\n{state.log_file.read_text()}")
     served = statistics.mean(times.pop("served"))
@@ -120,22 +123,23 @@ def main():
     parser.add_argument("sessions", type=Path)
     for name, default in (("memories", 1000), ("messages", 9000), ("rounds", 21)):
         parser.add_argument(f"--{name}", type=int, default=default)
-    parser.add_argument("--home", type=Path)
     options = parser.parse_args()
     if os.name != "posix":
         sys.exit("This needs Linux or macOS, where HOME decides which store is the default.")
     compileall.compile_dir(Path(wellkept.__file__).parent, quiet=2)  # as an installer does
     with tempfile.TemporaryDirectory() as scratch:
-        home = (options.home or Path(scratch)).absolute()
+        home = Path(scratch)
         os.environ.clear()
         os.environ.update(HOME=str(home), HF_HUB_CACHE=constants.HF_HUB_CACHE)
         store, project = resolve(None), home / "project"
         (project / ".git").mkdir(parents=True, exist_ok=True)
-        if not store.exists():
-            fill(store, project, options.memories, options.messages)
+        fill(store, project, options.memories, options.messages)
         sizes = {"memories": options.memories, "messages": options.messages, "cores": os.cpu_count()}
         said = exchanges(options.sessions, options.rounds + 1)
+        shutil.copytree(store, home / "copy")
         cold = measure(store, project, said)
+        shutil.rmtree(store)
+        (home / "copy").rename(store)
         with mcp_server(project):
             warm = measure(store, project, said)
         print(json.dumps(sizes | {"warm": warm, "cold": cold}, indent=2))

@@ -29,6 +29,7 @@ from wellkept.handle.call import begin
 from wellkept.handle.local import LocalHandle
 from wellkept.lifecycle.schedule import sweep_every_tenant
 from wellkept.models.protocol import Pair, Utterance
+from wellkept.retrieve.backlog import embed_last_turns
 from wellkept.storage.backend import EVERY_TENANT
 from wellkept.storage.scratch import scratch_folder
 from wellkept.write.bulk import ingest_entries
@@ -155,6 +156,16 @@ class Service:
         engine.judge.read([Utterance(facts[0], engine.now())])
         engine.judge.relate([Pair(*facts)])
         engine.judge.screen(facts)
+
+    def embed_last_turns(self, mem: Handle) -> None:
+        """Give the latest turns the vectors that hooks leave for later, so that no prompt waits for that.
+
+        Args:
+            mem: A handle on this store, for the turns' user and project.
+        """
+        if isinstance(mem, LocalHandle):
+            scope = mem._authorize(Action.READ)
+            embed_last_turns(self._engine, scope.tenant, scope.history_spaces[-1])
 
     def save_counters(self) -> None:
         """Store what this process has counted for `metrics`."""

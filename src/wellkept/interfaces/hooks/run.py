@@ -47,6 +47,7 @@ class Hook:
         self._request, self._options, self._is_warm = request, request["options"], is_warm
         self._where = "hook"
         self._asked: tuple[str, clients.Event] | None = None  # the agent and its event, if it is to be answered
+        self.mem: Handle | None = None
         self._turn: Turn | None = None
         self._distilling: tuple[str, list[str]] | None = None
 
@@ -112,7 +113,7 @@ class Hook:
         is_boundary = event.moment in (clients.START, clients.COMPACTED, clients.END)
         if is_boundary and distilling.is_on(agent, state, config) and not state.paused:
             self._distilling = str(folder), distilling.arguments(agent, state)
-        mem = open_store(store, config, run_options_for(event.moment)).scoped(
+        mem = self.mem = open_store(store, config, run_options_for(event.moment)).scoped(
             **{name: options[name] for name in ("tenant", "user") if name in options},
             project=options.get("project", folder) or None,
             session=event.session or options.get("session"),

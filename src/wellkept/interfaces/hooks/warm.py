@@ -18,7 +18,7 @@ from wellkept.core.options import RunOptions
 from wellkept.core.private_files import private_folder
 from wellkept.handle import Handle
 from wellkept.interfaces.hooks import channel
-from wellkept.interfaces.hooks.clients import CLIENTS, PROMPT
+from wellkept.interfaces.hooks.clients import CLIENTS, PROMPT, REPLY
 from wellkept.interfaces.hooks.run import Hook, run_options_for
 from wellkept.interfaces.hooks.state import HookState
 from wellkept.open import connect
@@ -86,8 +86,8 @@ class _Server(socketserver.ThreadingMixIn, socketserver.TCPServer):
                 hook.commit()
             connection.shutdown(socket.SHUT_RDWR)
             self.load_models()
-            if hook.moment == PROMPT:
-                self._save_counters()
+            if hook.mem and hook.moment in (PROMPT, REPLY):
+                self._catch_up(hook.mem)
 
     def load_models(self) -> None:
         with suppress(RuntimeError):  # a thread starts only once
@@ -114,11 +114,11 @@ class _Server(socketserver.ThreadingMixIn, socketserver.TCPServer):
                 self._opened[config, run_options] = connect(store, config=config, run_options=run_options)
             return self._opened[config, run_options]
 
-    def _save_counters(self) -> None:
-        """Most clients kill their servers, so this cannot wait for the end."""
-        for handle in list(self._opened.values()):
-            with suppress(WellkeptError):
-                Service.of(handle).save_counters()
+    def _catch_up(self, mem: Handle) -> None:
+        """While nobody waits. Most clients kill their servers, so the counters cannot wait for the end."""
+        with suppress(WellkeptError):
+            Service.of(mem).save_counters()
+            Service.of(mem).embed_last_turns(mem)
 
     def _load_models(self) -> None:
         with suppress(WellkeptError):  # as on a server's URL, where the models are the server's
