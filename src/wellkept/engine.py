@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from datetime import datetime
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from wellkept.core.config import Config
 from wellkept.core.errors import BadInput, Unavailable
@@ -68,6 +68,7 @@ class Engine:
         self.index = index
         self.embedder = embedder
         self.text_vectors: dict[str, bytes] = {}  # of texts that callers had scored, by their digests
+        self.bans: dict[str, list[Any]] = {}  # what each memory's text forbids, since every command is checked
         self.judge = judge
         self.language_model = language_model  # for distilling
         self.advisor = advisor
@@ -115,6 +116,7 @@ class Engine:
         """Drop what this process remembers of erased text."""
         self.index.drop(tenant, spaces)
         self.text_vectors.clear()
+        self.bans.clear()
         clear_stem_cache()
 
     def count(self, scope: Scope, **counts: int) -> None:

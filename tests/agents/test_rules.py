@@ -7,11 +7,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import wellkept
-from wellkept.features.rules.matching import broken
+from wellkept.features.rules import matching
+from wellkept.features.rules.bans import bans_in
 from wellkept.interfaces.hooks.actions import read_additions
 
 RULE, FORCE = "Never force-push.", "git push -f origin main"
 LINES = Path(__file__).with_name("rule_cases.txt").read_text(encoding="utf-8").splitlines()[1:]
+
+
+def broken(rules, *action):
+    return matching.broken({id: bans_in(text) for id, text in rules.items()}, *action)
 
 
 def cases():

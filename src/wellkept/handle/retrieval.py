@@ -18,7 +18,6 @@ from wellkept.core.results import (
 )
 from wellkept.core.scope import Scope
 from wellkept.core.time import Moment
-from wellkept.features.rules import flow as rules
 from wellkept.handle.arguments import Choice, checked_list
 from wellkept.handle.call import Call
 from wellkept.handle.operation import operation
@@ -191,6 +190,8 @@ class Retrieval:
             content: The text that would be added to the file.
             branch: The git branch that is checked out.
         """
+        from wellkept.features.rules import flow as rules
+
         if tool not in rules.TOOLS:
             raise BadInput(f"tool must be one of: {', '.join(rules.TOOLS)}.")
         given = {"The action": action, "content": content, "branch": branch or ""}

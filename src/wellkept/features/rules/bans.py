@@ -8,6 +8,7 @@ from wellkept.features.rules import grammar
 from wellkept.features.rules.terms import Phrase, Term, Wording, place_of
 from wellkept.shell import glossary
 from wellkept.shell.effects import IN_THE_PROJECT
+from wellkept.text.scanning import compiled
 
 
 class Ban(NamedTuple):
@@ -19,7 +20,7 @@ class Ban(NamedTuple):
 
 
 def bans_in(statement: str) -> list[Ban]:
-    return _Reader(statement).bans() if re.search(grammar.CUE, statement) else []
+    return _Reader(statement).bans() if compiled(grammar.CUE).search(statement) else []
 
 
 def _match(form: str, text: str) -> re.Match[str] | None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 
-from wellkept.features.rules.bans import Ban, bans_in
+from wellkept.features.rules.bans import Ban
 from wellkept.features.rules.terms import RUNNING, USING, Phrase, Term
 from wellkept.features.rules.texts import is_written
 from wellkept.shell import glossary
@@ -14,9 +14,9 @@ _MEANT_OF_GIT = ("push", "pull", "commit", "merg", "rebas", "reset", "tag", "rev
 _SQL = ("DROP", "DELETE", "TRUNCATE", "UPDATE", "INSERT", "ALTER")
 
 
-def broken(statements: Mapping[str, str], tool: str, action: str, content: str, branch: str) -> set[str]:
+def broken(statements: Mapping[str, list[Ban]], tool: str, action: str, content: str, branch: str) -> set[str]:
     """The keys of the statements that the action breaks."""
-    bans = [(id, ban) for id, text in statements.items() for ban in bans_in(text)]
+    bans = [(id, ban) for id, found in statements.items() for ban in found]
     # "We use yarn" says nothing against npm, if another statement chooses npm.
     chosen = {ban.chosen for _, ban in bans}
     if not (bans := [(id, ban) for id, ban in bans if not (ban.chosen and ban.terms[0].word in chosen)]):

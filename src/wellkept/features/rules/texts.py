@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import cache
 
 from wellkept.features.rules.terms import Phrase, Term
 from wellkept.shell import glossary
@@ -53,10 +54,13 @@ def _is_named(term: Term, text: str) -> bool:
 
 def _construct(terms: Sequence[Term]) -> str:
     """The pattern for what has a name but no one spelling, such as an emoji."""
-    patterns = {
-        tuple(map(glossary.key, name.split("+"))): each for name, (each,) in glossary.listed("constructs").items()
-    }
-    return patterns.get(tuple(term.key for term in terms), "")
+    return _constructs().get(tuple(term.key for term in terms), "")
+
+
+@cache
+def _constructs() -> dict[tuple[str, ...], str]:
+    named = glossary.listed("constructs").items()
+    return {tuple(map(glossary.key, name.split("+"))): pattern for name, (pattern,) in named}
 
 
 def _has(text: str, terms: Sequence[Term]) -> bool:

@@ -28,6 +28,7 @@ SCRUBBED_CHARACTERS = 512 * 1024  # of a longer text only the start is looked at
 MESSAGE_BYTES = 256 * 1024  # of a prompt or a reply
 TOOL_INPUT_BYTES = 500
 TOLD_UNREAD = f"{RAN}unread"  # among what a session has seen, so that it is told once
+FOR_A_COMMAND = 1200  # characters of memories
 FAILURE_BYTES = 16_000  # of an output, by which its error is known
 
 
@@ -179,7 +180,7 @@ class Turn:
         listener, kinds = self._event.listener, programs(self._event.action.command)
         seen, marks = self._state.seen(listener), list(map(command_mark, kinds))
         if listener and not set(marks) <= set(seen):
-            added = self._inject("; ".join(kinds), seen, history=False)
+            added = self._inject("; ".join(kinds), seen, history=False, most=FOR_A_COMMAND)
             self._note_seen(listener, [*seen, *marks, *added])
 
     def _subagent(self) -> None:
@@ -235,9 +236,11 @@ class Turn:
         except BadInput as error:  # only the user can mend their file
             self.notices.append(str(error))
 
-    def _inject(self, query: str | None, seen: list[str], *, history: bool = True) -> list[str]:
+    def _inject(
+        self, query: str | None, seen: list[str], *, history: bool = True, most: int = clients.MAX_CONTEXT
+    ) -> list[str]:
         room = clients.MAX_CONTEXT - self._client.size(f"{self.context}\n")
-        budget = min(int(self._config.context.budget), room)
+        budget = min(int(self._config.context.budget), room, most)
         exclude, history = [id for id in seen if not id.startswith(RAN)], history and self._config.context.history
         while True:
             block = self._mem.context_with_ids(query, budget=max(budget, 0), exclude=exclude, history=history)
