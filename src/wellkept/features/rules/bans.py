@@ -44,10 +44,8 @@ class _Reader:
             clause = whole
             if _search(f"^{grammar.SCOPE}", whole):  # "In production, …" limits all that follows
                 head, *rest = re.split(r"(?i) (?=never |don't |do not |always |use )", whole, maxsplit=1)
-                scope, clause = (
-                    self._terms(re.sub(r"(?i)\b(?:you're|working|editing|writing)\b", "", head)),
-                    "".join(rest),
-                )
+                scope = self._terms(re.sub(r"(?i)\b(?:you're|working|editing|writing)\b", "", head))
+                clause = "".join(rest)
             bans = self._in_clause(clause)
             found += (ban._replace(terms=_telling(ban.terms + scope)) for ban in bans if ban.terms)
             self._earlier.append(whole)
@@ -148,9 +146,8 @@ class _Reader:
     def _way_and_tasks(self, clause: str) -> tuple[Phrase, list[Phrase]]:
         for form in grammar.INSTRUCTIONS:
             if match := _match(form, clause):
-                return self._terms(f"use {match['way']}"), self._alternatives(match.groupdict().get("task") or "") or [
-                    ()
-                ]
+                tasks = self._alternatives(match.groupdict().get("task") or "")
+                return self._terms(f"use {match['way']}"), tasks or [()]
         return (), [()]
 
     def _other_ways(self, way: Phrase, task: Phrase, *, is_a_must: bool) -> Iterator[Ban]:
@@ -177,7 +174,7 @@ def _in_place_of(bad: Phrase, good: Phrase, way: Phrase, task: Phrase) -> Phrase
     if all(term.is_kind for term in bad):
         return ()
     if bad[0].is_program or bad[0].is_verb or (way and not bad[0].is_flag):
-        return bad + tuple(task[at] for at in range(len(task)) if task[at].after in ("in", "under", "inside", "on"))
+        return bad + tuple(term for term in task if term.after in ("in", "under", "inside", "on"))
     return (good[:1] if good[0].is_verb or good[0].is_program else ()) + bad
 
 
@@ -186,11 +183,9 @@ def _telling(terms: Phrase) -> Phrase:
     named = list[Term]()
     for before, term in zip((None, *terms), terms, strict=False):
         if not term.is_kind or term.word.lower() in ("files", "branches", "namespaces"):
-            named.append(
-                term._replace(after=before.after)
-                if before and before.is_kind and before.is_placing and not term.is_placing
-                else term
-            )
+            # In "on branch main", the preposition passes to "main".
+            after = before.after if before and before.is_kind and before.is_placing else ""
+            named.append(term._replace(after=after) if after and not term.is_placing else term)
     return tuple(named) if any(not term.is_verb for term in named) else terms
 
 

@@ -28,7 +28,7 @@ class Attempt(NamedTuple):
 def broken_rules(engine: Engine, scope: Scope, attempt: Attempt) -> list[Memory]:
     with engine.store.reading(scope.tenant) as tx:
         texts = tx.memories.current_texts(scope.memory_spaces, MAX_RULE_CHARS)
-    if not (bans := {id: found for id, text in texts.items() if (found := _bans_in(engine, text))}):
+    if not (bans := {id: own for id, text in texts.items() if (own := _bans_in(engine, text))}):
         return []
     if not (ids := broken(bans, *attempt)):
         return []

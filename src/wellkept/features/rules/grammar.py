@@ -6,9 +6,9 @@ from collections.abc import Iterator
 _WHO = r"(?:(?:you|we|i|agents?|claude|codex|the (?:user|agent|assistant|developer|team))(?:'re| are|'d| is)? )?"
 _NOT = (
     r"(?:(?:must|should|shall|may|can|do|does|will|would) ?(?:not|never)|(?:must|should|do|does|ca|wo)n'?t|never"
-    r"|no longer|(?:aren't|not|never) (?:allowed|permitted|supposed)|avoid|stop|quit|refrain from|hates?|dislikes?"
+    r"|no longer|(?:aren't|not|never) (?:allowed|permitted|supposed)|avoid|refrain from|hates?|dislikes?"
     r"|forbids?|rather you didn't|under no circumstances(?: should you)?|(?:nobody|no one) (?:should|may)"
-    r"|why (?:did|do|are|would) you(?: keep)?|keeps?(?= \w+ing))"
+    r"|why (?:did|do|are|would) you(?: keep)?|(?:you keep|stop|quit)(?= \S+ing\b)|stop with)"
     r"(?: (?:ever|you|dare|even|want|wants|like|allow|see|to|it when|think about)\b)*"
 )
 _IS = r"(?:is|are|stays?|remains?)(?: strictly| completely| now)?"
