@@ -40,12 +40,18 @@ def tasks(mem):
         (["ok so logo concepts by the 22nd and final files Feb 5th"], ["01-22", "02-05"]),
         (["The report's draft is due 3 Feb; the final is due 17 Feb."], ["02-03", "02-17"]),
         (["Deadlines:\n- menu due Jan 20\n- signage due Feb 1"], ["01-20", "02-01"]),
+        (
+            ["Deadlines for Orla: moodboard 18 Jan, 3 logo routes 29 Jan, brand book 26 Feb"],
+            ["01-18", "01-29", "02-26"],
+        ),
+        (["Bex needs the dielines by Feb 3rd and the label artwork a week later"], ["02-03", "02-10"]),
         (["The logo and the flyer are due on Friday."], ["01-15"]),
         (["launch is March 15, mockups due Jan 30", "Henrik pushed the mockups to Feb 10"], ["02-10", "03-15"]),
         (
             ["brochure has to be at the printer by Feb 26", "invoice due Jan 31", "printer moved us to March 6"],
             ["01-31", "03-06"],
         ),
+        (["logo due Jan 29, book due Feb 26", "the logo is now due 5 Feb, the book stays"], ["02-05", "02-26"]),
         (["mockups due Feb 10", "the mockups moved from Feb 10 to Jan 28"], ["01-28"]),
         (["mockups due Jan 30", "invoice due Feb 1", "the mockups slipped a week"], ["02-01", "02-06"]),
         (["mockups due Jan 30", "we moved it to Feb 19"], ["02-19"]),
@@ -78,6 +84,12 @@ def test_no_deadline_is_lost_or_wrong(shop, say, said, expected):
 def test_a_list_is_several_tasks_and_each_ends_by_itself(shop, say, said, left):
     say("todo: get the photos, and set up shipping", *said)
     assert tasks(shop) == left
+
+
+@pytest.mark.parametrize("label", ["note to self:", "to do -", "Things to do:\n-"])
+def test_whatever_follows_such_a_label_is_a_task(shop, say, label):
+    say(f"{label} back up the old site before touching DNS", "// TODO: handle the empty case")
+    assert tasks(shop) == ["back up the old site before touching DNS"]
 
 
 def test_a_moved_deadline_still_says_what_is_due_and_keeps_its_history(shop, say):

@@ -11,7 +11,7 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.neural_network import MLPClassifier
 
 from wellkept.agenda.clauses import masked, parts_of
-from wellkept.models.agenda import SCALE, WEIGHTS, Lexicon, in_context, tokens
+from wellkept.models.agenda import SCALE, WEIGHTS, Act, AgendaModel, Lexicon, in_context, tokens
 from wellkept.text.dates import find_dates
 from wellkept.text.sentences import sentences
 
@@ -76,30 +76,18 @@ def at_random(lexicon, chance):
 
 
 def real_clauses(folder):
-    """From prompts to coding agents: their questions, and their clauses of some length. Nearly all are `other`."""
+    """Each sentence and each clause of real prompts to coding agents."""
     now = datetime.now(UTC)
     lines = (line for path in sorted(folder.glob("*.jsonl")) for line in path.read_text("utf-8").split("\n") if line)
     prompts = {turn["text"] for line in lines for turn in json.loads(line)["turns"] if turn["role"] == "user"}
-    for sentence in (one for prompt in sorted(prompts) if len(prompt) <= 600 for one in sentences(prompt)):
-        for part in {sentence, *parts_of(sentence)}:
-            if len(part.split()) > LONGEST_TASK or part.endswith("?"):
-                yield masked(part, find_dates(part, now))
+    said = {sentence for prompt in prompts for sentence in sentences(prompt[:2000]) if len(sentence) <= 300}
+    parts = {part for sentence in said for part in (sentence, *parts_of(sentence))}
+    return sorted(masked(part, find_dates(part, now)) for part in parts)
 
 
-def main():
-    chance, fillers = random.Random(0), read_fillers()
-    patterns = {path.stem: path.read_text("utf-8").splitlines() for path in sorted(HERE.glob("clauses/*.txt"))}
-    lexicon = lexicon_of(patterns, fillers, chance)
-    examples = [
-        (label, dict.fromkeys(lexicon.features(clause(pattern, fillers, chance)), 1))
-        for label, listed in patterns.items()
-        for pattern in listed
-        for _ in range(EACH_OTHER if label == "other" else EACH)
-    ]
-    others = [*(at_random(lexicon, chance) for _ in range(AT_RANDOM)), *sorted(real_clauses(Path(sys.argv[1])))]
-    examples += [("other", dict.fromkeys(lexicon.features(text), 1)) for text in others]
+def fit(examples, lexicon):
     vectorizer = DictVectorizer()
-    features = vectorizer.fit_transform(features for _, features in examples)
+    features = vectorizer.fit_transform(dict.fromkeys(lexicon.features(text), 1) for _, text in examples)
     kept = (features.sum(axis=0).A1 >= 45).nonzero()[0]
     model = MLPClassifier((HIDDEN,), alpha=0.02, batch_size=512, learning_rate_init=0.004, max_iter=10, random_state=0)
     model.fit(features[:, kept], [label for label, _ in examples])
@@ -114,6 +102,25 @@ def main():
     fitted = {"lexicon": lexicon.as_lists(), "features": weights, "acts": acts}
     WEIGHTS.write_text(json.dumps(fitted, separators=(",", ":")) + "\n", encoding="utf-8")
     print(len(examples), "clauses,", len(weights), "features")
+
+
+def main():
+    chance, fillers = random.Random(0), read_fillers()
+    patterns = {path.stem: path.read_text("utf-8").splitlines() for path in sorted(HERE.glob("clauses/*.txt"))}
+    lexicon, real = lexicon_of(patterns, fillers, chance), real_clauses(Path(sys.argv[1]))
+    examples = [
+        (label, clause(pattern, fillers, chance))
+        for label, listed in patterns.items()
+        for pattern in listed
+        for _ in range(EACH_OTHER if label == "other" else EACH)
+    ]
+    examples += [("other", at_random(lexicon, chance)) for _ in range(AT_RANDOM)]
+    examples += [("other", text) for text in real if len(text.split()) > LONGEST_TASK or text.endswith("?")]
+    fit(examples, lexicon)
+    # A prompt hardly ever notes a task or asks for the agenda, so the first model's finds are its mistakes.
+    first = AgendaModel()
+    mistaken = [text for text in real if sum(map(first.read(text).get, (Act.NOTED, Act.ASKS))) > 0.1]
+    fit([*examples, *[("other", text) for text in mistaken if "todo" not in text.lower()] * 8], lexicon)
 
 
 if __name__ == "__main__":

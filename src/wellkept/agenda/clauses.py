@@ -11,6 +11,7 @@ from wellkept.text.dates import DateMention
 from wellkept.text.sentences import sentence_spans
 
 SURE = 0.7
+FEW = len("at the ")  # characters beside a date, which name nothing that could be due then
 _JOINT = r"(?i)(?:\s*(?:[;,](?!\d)|\s[-–—/+&•]\s|\b(?:and|but|then|plus)\s))+\s*"
 _BULLET = r"(?:[-*•]|\d+[.)])\s+(?:\[ \]\s+)?"
 _FORMER = r"(?i)\b(?:from|not|was|of|than)\s+(?:the\s+)?$"  # before a date that no longer holds
@@ -67,7 +68,7 @@ def parts_of(text: str) -> list[str]:
 
 def _are_one(before: Clause, clause: Clause) -> bool:
     if clause.likeliest is Act.FRAGMENT:
-        return True
+        return not (before.date and clause.date and len(clause.text) > clause.date.end - clause.date.start + FEW)
     # "The logo and the flyer are due on Friday"
     return before.likeliest is Act.FRAGMENT and not before.date and clause.likeliest is not Act.NOTED
 

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from wellkept.agenda.clauses import masked
+from wellkept.agenda.clauses import clauses_in, masked
 from wellkept.core.kinds import MemoryType
+from wellkept.core.lifetime import is_deadline
 from wellkept.core.records import Memory
 from wellkept.models.agenda import agenda_model, in_context, tokens
 from wellkept.models.wording import without_fixed_dates
@@ -48,7 +49,8 @@ def thing_in(text: str, at: datetime, *, has_verb: bool = False) -> Thing:
         else:
             gaps[-1].add(word)
     runs = [run for run in runs if run]
-    has_actor = len(runs) > 1 and gaps[1].isdisjoint(_PREPOSITIONS) and not (is_verb and verb in gaps[0])
+    acts_on_it = len(runs) > 1 and (gaps[1].isdisjoint(_PREPOSITIONS) or not gaps[1].isdisjoint(("us", "me")))
+    has_actor = acts_on_it and not (is_verb and verb in gaps[0])
     objects = runs[1:] if has_actor else runs
     capitals = {stem(word) for name in re.findall(r"(?<=\w )[A-Z]\w+", text) for word in tokens(name)}
     head = next((run for run in objects if not capitals.issuperset(run)), objects[0] if objects else [])
@@ -57,7 +59,11 @@ def thing_in(text: str, at: datetime, *, has_verb: bool = False) -> Thing:
 
 
 def thing_of(memory: Memory) -> Thing:
-    return thing_in(memory.text, memory.stated_at, has_verb=memory.type is MemoryType.TASK)
+    """Of a deadline, the clause with its date names it, unless that only says "it"."""
+    text, at = memory.text, memory.stated_at
+    clauses = (clause for sentence in clauses_in(text, at) for clause in sentence) if is_deadline(memory) else ()
+    dated = (thing for clause in clauses if clause.date and (thing := thing_in(clause.text, at)).words)
+    return next(dated, None) or thing_in(text, at, has_verb=memory.type is MemoryType.TASK)
 
 
 def best_fit(news: Thing, fitting: Sequence[Memory]) -> Memory | None:

@@ -106,13 +106,13 @@ def is_date_word(word: str) -> bool:
     return word in _LONG_MONTH.split("|") or word in _MONTHS
 
 
-def find_duration(text: str) -> timedelta | None:
-    """The first number of days or weeks in `text`."""
+def find_duration(text: str) -> tuple[timedelta, int] | None:
+    """The first number of days or weeks in `text`, and where its words start."""
     found = re.search(rf"\b(?:another|{_PIECES['COUNT']}) (?:more |extra )?(?P<unit>day|week)s?\b", text.lower())
     if found is None:
         return None
     count = found["count"] or "1"
-    return timedelta(days=(_COUNTS.get(count) or int(count)) * (7 if found["unit"] == "week" else 1))
+    return timedelta(days=(_COUNTS.get(count) or int(count)) * (7 if found["unit"] == "week" else 1)), found.start()
 
 
 _Parts = dict[str, str]

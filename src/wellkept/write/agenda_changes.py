@@ -70,18 +70,25 @@ def moved(engine: Engine, ledger: Ledger, incoming: Memory) -> tuple[Memory, Rel
         text = engine.fields.scrub(wording.edited(text, {former[0].start: (former[0].end, words)}))
         if not date.relative or date.unit == "day":
             incoming = replace(incoming, text=text, links=engine.fields.links(old.links or (), text))
-    # One that names other dates too would take them along.
-    is_one = sum(bool(read_clause(part, old.stated_at).date) for part in parts_of(text)) <= 1
-    return incoming, Related(standing, MOVED if is_one else MAY_MOVE)
+    return incoming, Related(standing, MAY_MOVE if _has_several_dates(old) else MOVED)
+
+
+def _has_several_dates(memory: Memory) -> bool:
+    """Replacing it for one of them would take the others along."""
+    parts = parts_of(wording.without_fixed_dates(memory.text))
+    return sum(bool(read_clause(part, memory.stated_at).date) for part in parts) > 1
 
 
 def as_deadlines_allow(new: Incoming, other: Memory, judged: Comparison) -> Comparison:
     """The relater sees little but two dates, and so takes one deadline for a change of another."""
     memory = new.memory
+    if judged.relation is Relation.REPLACES and is_deadline(memory) and _has_several_dates(other):
+        return MAY_MOVE
     if not is_deadline(other):
         return judged
     if not is_deadline(memory):
-        is_dated = any(date.last > memory.stated_at for date in find_dates(memory.text, memory.stated_at, "future"))
+        dates = find_dates(memory.text, memory.stated_at, "future")
+        is_dated = dates and all(date.last > memory.stated_at for date in dates)
         return MAY_MOVE if judged.relation is Relation.REPLACES and not is_dated else judged
     old, news = thing_of(other), thing_of(memory)
     is_the_same_thing = old.is_meant_by(news) or not old.words or new.corrects in other.supports
@@ -92,4 +99,4 @@ def as_deadlines_allow(new: Incoming, other: Memory, judged: Comparison) -> Comp
     if is_the_same_thing:
         return MAY_MOVE if judged.relation is Relation.SAME else judged
     # Two whole statements about two things are two deadlines.
-    return MAY_MOVE if new.announces_change and not news.words.isdisjoint(old.words) else COMPATIBLE
+    return MAY_MOVE if new.announces_change and not news.head.isdisjoint(old.words) else COMPATIBLE

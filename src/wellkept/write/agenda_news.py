@@ -22,7 +22,9 @@ from wellkept.write.agenda_changes import moved_by
 
 LONGEST = 600  # characters; a longer text is a brief or a paste, and is left to the reader
 CONFIDENCE, DEADLINE_IMPORTANCE, TASK_IMPORTANCE = 0.9, 0.85, 0.55
-_LABEL = r"[^:\n]{1,40}:\s+"  # "todo: " or "Acme: "
+PLAINLY_NOTED = 0.9  # a request taken for a task would be listed for months
+LISTED_WORDS = 6  # with no more, a clause in a list of dates can be little but a thing and its date
+_LABEL = r"([^:\n]{1,40}?)(?::| [-–—])\s+"  # "todo: " or "Acme: "
 _ENDINGS = (Act.DONE, Act.DID)
 
 
@@ -39,7 +41,7 @@ def with_agenda_news(text: str, candidates: Sequence[Candidate], setting: Settin
     if len(text) > LONGEST or quoted_spans(text) or any(one.stance is Stance.RETRACTED for one in candidates):
         return found
     is_among_deadlines = any(one.kind is Kind.DEADLINE for one in found)
-    endings, missed = [], []
+    endings, missed = [], list[Candidate]()
     for clause, act in _acts(text, setting, is_among_deadlines=is_among_deadlines):
         plain = Candidate(clause.text, clause.text, Stance.ASSERTED, MemoryType.SEMANTIC, Kind.FACT, CONFIDENCE, 0)
         covering = [one for one in found if _overlap(clause, text, one)]
@@ -47,7 +49,7 @@ def with_agenda_news(text: str, candidates: Sequence[Candidate], setting: Settin
             if all(one.stance is not Stance.HEDGED for one in covering):
                 endings.append(plain._replace(stance=Stance.FINISHED, act=act))
         elif act and not any(one.act or one.stance is Stance.HEDGED for one in covering):
-            missed += [news] if (news := _as_news(plain, clause, act, setting)).act else []
+            missed += [news] if (news := _as_news(plain, clause, act, setting, [*found, *missed])).act else []
             found = [one for one in found if not (news.act and one.evidence in clause.text)]
     return [*(endings if endings and (setting.may_be_open or setting.open_items()) else ()), *found, *missed]
 
@@ -71,14 +73,15 @@ def _cut(candidate: Candidate, setting: Setting) -> list[Candidate]:
         return [_as_news(candidate, whole, news[0][1], setting)]
     # Each takes along the words that follow it, and the words that lead to them all.
     starts, lead = [clause.start for clause, _ in news], _lead(text, news[0][0], news[0][1], setting.at)
-    pieces = []
+    pieces: list[Candidate] = []
     for (clause, act), end in zip(news, [*starts[1:], len(text)], strict=True):
         last = max(other.end for other, _ in acts if other.start < end)
         words = text[:last] if clause.start == starts[0] else lead + text[clause.start : last]
         subjects = tuple(subject for subject in candidate.subjects if subject.name in words)
         evidence = text[clause.start : last] if text == candidate.evidence else candidate.evidence
         piece = candidate._replace(evidence=evidence, subjects=subjects)
-        pieces.append(_as_news(piece, read_clause(words, setting.at), act, setting))
+        piece = piece._replace(text=words, kind=Kind.FACT, deadline=None)
+        pieces.append(_as_news(piece, read_clause(words, setting.at), act, setting, pieces))
     return pieces
 
 
@@ -93,48 +96,73 @@ def _acts(
 ) -> list[tuple[Clause, Act | None]]:
     """A list goes on as it began: after "todo:", each action is a task, and beside a deadline each date is one."""
     sentences = [clauses for clauses in clauses_in(text, setting.at) if not clauses[-1].text.endswith("?")]
-    every = [clause for clauses in sentences for clause in clauses]
-    is_among_deadlines |= any(clause.date and clause.is_surely(Act.DUE, Act.MOVED) for clause in every)
+    dated = [clause for clauses in sentences for clause in clauses if clause.date]
+    is_among_deadlines |= any(clause.is_surely(Act.DUE, Act.MOVED) for clause in dated)
     acts: list[tuple[Clause, Act | None]] = []
     is_listing = is_among_tasks  # over several lines
     for clauses in sentences:
-        is_in_a_list = is_listing
+        label = _tasks_label(text[clauses[0].start : clauses[-1].end], setting.at)
+        is_labelled, label_end = bool(label), clauses[0].start + len(label)
+        is_listing |= clauses[-1].end <= label_end
+        is_in_a_list = is_listing or is_labelled
+        is_a_bullet = text[: clauses[0].start].rpartition("\n")[2].strip() != "" and "\n" in text[: clauses[0].start]
+        first = next((clause for clause in clauses if clause.end > label_end), None)
+        lists_dates = is_among_deadlines and sum(bool(clause.date) for clause in clauses) > 1
         for clause in clauses:
-            is_label = clause.text.endswith(":")
-            if is_label and read_clause(f"{clause.text} check it", setting.at).is_surely(Act.NOTED):
-                is_listing = is_in_a_list = True
-            is_in_a_list |= clause.is_surely(Act.NOTED)
-            acts.append((clause, None if is_label else _act(clause, is_among_deadlines, is_in_a_list)))
+            is_in_a_list |= _is_noted(clause)
+            act = None if clause.end <= label_end else _act(clause, is_among_deadlines, is_in_a_list)
+            if clause is first and (is_labelled or (is_listing and is_a_bullet)):
+                act = Act.DUE if clause.date else Act.NOTED
+            elif lists_dates and clause.date and len(clause.text.split()) <= LISTED_WORDS:
+                act = act or Act.DUE
+            acts.append((clause, act))
     return acts
+
+
+def _tasks_label(text: str, at: datetime) -> str:
+    """The "todo: " that the text opens with, whatever follows it."""
+    label = re.match(_LABEL, f"{text} ")
+    return label[0] if label and _is_noted(read_clause(f"{label[1]}: check the plot", at)) else ""
+
+
+def _is_noted(clause: Clause) -> bool:
+    return clause.acts[Act.NOTED] >= PLAINLY_NOTED
 
 
 def _act(clause: Clause, is_among_deadlines: bool, is_among_tasks: bool) -> Act | None:
     if clause.is_surely(*_ENDINGS) or clause.is_surely(Act.LATER) or clause.is_surely(Act.EARLIER):
         return clause.likeliest
-    is_task = is_among_tasks and not clause.is_surely(Act.OTHER)
+    is_task = is_among_tasks and not clause.is_surely(Act.OTHER) and any(map(str.isalpha, clause.text))
     if clause.date and clause.is_surely(Act.MOVED):
         return Act.MOVED
-    dated = (Act.DUE, Act.MOVED, *((Act.DATED,) if is_among_deadlines else ()))
+    dated = (Act.DUE, Act.MOVED, *((Act.DATED, Act.FRAGMENT) if is_among_deadlines else ()))
     if clause.date and (is_task or clause.is_surely(*dated)):
         return Act.DUE
     return Act.NOTED if is_task else None
 
 
-def _as_news(candidate: Candidate, clause: Clause, act: Act, setting: Setting) -> Candidate:
+def _as_news(
+    candidate: Candidate, clause: Clause, act: Act, setting: Setting, beside: Sequence[Candidate] = ()
+) -> Candidate:
     at, text = setting.at, clause.text
     thing = thing_in(text, at)
     # "They want the wireframes on Friday" is clear enough.
     is_clear = candidate.stance is Stance.UNCLEAR and (thing.words or act is not Act.DUE)
     news = candidate._replace(stance=Stance.ASSERTED if is_clear else candidate.stance, act=act)
     if act is Act.NOTED:
-        text = re.sub(f"^{_LABEL}", "", text)
+        text = text.removeprefix(_tasks_label(text, at))
         return news._replace(text=text, type=MemoryType.TASK, kind=Kind.TODO, importance=TASK_IMPORTANCE)
     if act in (Act.LATER, Act.EARLIER):
         moved, duration = moved_by(thing, list(filter(is_deadline, setting.open_items()))), find_duration(text)
-        if not (moved and moved.deadline and duration):
+        # "The draft by Friday, and the final a week later" counts from the deadline beside it.
+        counted_from = moved.deadline if moved else max(filter(None, (one.deadline for one in beside)), default=None)
+        if not (counted_from and duration):
             return candidate
-        day = (moved.deadline + (duration if act is Act.LATER else -duration)).astimezone(at.tzinfo)
-        clause, act = read_clause(f"{text}, to {day:%Y-%m-%d}", at - timedelta(days=1)), Act.MOVED
+        span, start = duration
+        day = (counted_from + (span if act is Act.LATER else -span)).astimezone(at.tzinfo)
+        words = f"{text.rstrip('.')} to" if moved else f"{text[:start].rstrip()}:"
+        clause = read_clause(f"{words} {day:%Y-%m-%d}", at - timedelta(days=1))
+        act = Act.MOVED if moved else Act.DUE
     if clause.date is None:
         return candidate
     return news._replace(
