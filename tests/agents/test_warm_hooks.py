@@ -13,6 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from serving import Server
 
 import wellkept
 from wellkept.core.location import default_store
@@ -97,6 +98,33 @@ def test_another_store_environment_or_installation_is_not_served(
     environment["PYTHONPATH"] = str(tmp_path)
     hook("Stop", text="Upgraded.")
     assert not was_warm() and texts(project) == ["In Tokyo.", "Upgraded."]
+
+
+def test_a_store_behind_a_url_is_served_only_for_the_same_token(
+    mcp_server, hook, environment, folder, repository, home
+):
+    server = Server(folder.location)
+    try:
+        environment.update(WELLKEPT_STORE=server.url, WELLKEPT_TOKEN=server.token(user="ana"))
+        mcp_server()
+        hook("Stop", text="By Ana.")
+        (ran,) = home.rglob("claude-code.ran")
+        assert ran.read_text() == "warm"
+        environment["WELLKEPT_TOKEN"] = server.token(user="ben")
+        hook("Stop", text="By Ben.")
+        assert ran.read_text() == "cold"
+    finally:
+        server.stop()
+    kept = [texts(folder.open(tenant="acme", user=user, project=repository)) for user in ("ana", "ben")]
+    assert kept == [["By Ana."], ["By Ben."]]
+
+
+def test_a_teams_store_is_served(mcp_server, hook, environment, team_store, repository, home):
+    environment.update(WELLKEPT_STORE=team_store.location, WELLKEPT_REDIS_URL=os.environ["WELLKEPT_REDIS_URL"])
+    mcp_server()
+    hook("UserPromptSubmit", prompt="Never force-push.")
+    assert "deny" in str(hook("PreToolUse", tool_name="Bash", tool_input={"command": "git push -f"}))
+    assert next(home.rglob("claude-code.ran")).read_text() == "warm" and not any(home.rglob("hooks.log"))
 
 
 def test_the_default_store_is_found_however_long_its_path(mcp_server, hook, environment, home, monkeypatch, was_warm):
