@@ -9,6 +9,7 @@ import sys
 import time
 from datetime import timedelta
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 
@@ -16,8 +17,10 @@ from wellkept.access.authorization import Action
 from wellkept.core.ids import new_id
 from wellkept.core.kinds import Kind, Mark, MemoryScope, MemoryType, Role, Source
 from wellkept.core.records import Message
+from wellkept.index.derive import derive
 from wellkept.models.protocol import Candidate, Stance
 from wellkept.models.vectors import pack
+from wellkept.text.passages import cut_passages
 from wellkept.write.drafts import as_memory
 from wellkept.write.items import Origin
 
@@ -35,17 +38,17 @@ def sentence(rng, words=18):
 class Filler:
     """`distinct` texts and vectors are made; more records than that reuse them."""
 
-    def __init__(self, mem, distinct, seed=0, embedded=True):
-        engine, rng = mem._engine, random.Random(seed)
-        self._texts = [engine.fields.scrub(sentence(rng)) for _ in range(distinct)]
+    def __init__(self, mem, distinct, seed=0, embedded=True, sentences=1):
+        engine, rng, numbers = mem._engine, random.Random(seed), np.random.default_rng(seed)
+        self._texts = [engine.fields.scrub(" ".join(sentence(rng) for _ in range(sentences))) for _ in range(distinct)]
+        embedder = SimpleNamespace(
+            code=engine.embedder.code,
+            vectors=lambda texts, patient: pack(numbers.standard_normal((len(texts), 384), "float32")),
+        )
         self._derived = []
         for start in range(0, distinct, 5000):
-            texts = self._texts[start : start + 5000]
-            vectors = pack(np.random.default_rng([seed, start]).normal(size=(len(texts), 384)).astype("float32"))
-            rows = zip(engine.derive(texts, embed=False), vectors, strict=True)
-            self._derived += [row._replace(embedder=engine.embedder.code, vector=vector) for row, vector in rows]
-        if not embedded:
-            self._derived = [row._replace(embedder=None, vector=None) for row in self._derived]
+            cut = list(map(cut_passages, self._texts[start : start + 5000]))
+            self._derived += derive(cut, embedder if embedded else None)
         self._next = 0
 
     def fill(self, mem, messages, memories=0):

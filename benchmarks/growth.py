@@ -17,7 +17,7 @@ from contextlib import ExitStack
 from functools import partial
 from typing import NamedTuple
 
-from generated import Filler
+from generated import Filler, peak_mb
 
 import wellkept
 from wellkept.compat.langgraph import WellkeptStore
@@ -117,9 +117,15 @@ def waiting_vectors(mem, location, size):
     yield "`wellkept search`, a whole process", seconds(search)
 
 
-def messages(mem, location, size):
-    Filler(mem, 1000).fill(mem, size)
+def long_messages(mem, location, size):
+    """Of about 1,000 characters, or four passages."""
+    Filler(mem, 1000, sentences=8).fill(mem, size)
+    query = f"Why was {mem.history(limit=1)[0].text[:40]} left out of the release?"
+    yield "`search`, the first, which loads the index", seconds(lambda: mem.search(query), rounds=1)
+    yield "`search`", seconds(lambda: mem.search(query))
+    yield "`context` with history", seconds(lambda: mem.context(query, history=True))
     yield "`sessions(limit=20)`", seconds(lambda: mem.sessions(limit=20))
+    print(f"{size:,} long messages: {peak_mb()} MB at the peak", file=sys.stderr)
 
 
 def statements(mem, location, size):
@@ -128,7 +134,7 @@ def statements(mem, location, size):
     assert len(mem.list(status=None)) <= limits.STATEMENTS_A_MESSAGE
 
 
-CASES = {projects: 52, versions: 50, runs: 30, items: 100, waiting_vectors: 2000, messages: 10_000, statements: 92}
+CASES = {projects: 52, versions: 50, runs: 30, items: 100, waiting_vectors: 2000, long_messages: 10_000, statements: 92}
 
 
 def measure(case, size, new_store):

@@ -37,17 +37,20 @@ def _share(item, refs):
 def latency(workshop, stores, queries):
     """Each query is new to the process, and is embedded while the clock runs."""
     warm_up, timed = queries[:TURN], queries[TURN:]
-    waits = {system.name: [] for system, _ in stores}
+    waits, cpu = ({system.name: [] for system, _ in stores} for _ in range(2))
     with ExitStack() as stack:
         calls = [(system.name, stack.enter_context(workshop.running(system, store))) for system, store in stores]
         for _, call in calls:
             call("search", warm_up)
         for start in range(0, len(timed), TURN):
             for name, call in random.Random(start).sample(calls, len(calls)):
-                waits[name] += [1000 * answer["seconds"] for answer in call("search", timed[start : start + TURN])]
+                for answer in call("search", timed[start : start + TURN]):
+                    waits[name].append(1000 * answer["seconds"])
+                    cpu[name].append(1000 * answer["cpu"])
         return {
             name: {
                 "median_ms": round(median(waits[name]), 2),
+                "cpu_ms": round(median(cpu[name]), 2),
                 "p95_ms": round(quantiles(waits[name], n=20)[-1], 2),
                 "peak_mb": round(call("peak_bytes") / 1e6),
             }

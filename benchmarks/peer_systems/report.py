@@ -7,6 +7,7 @@ COLUMNS = {
     "recall_at_10": ("recall at 10", ".3f"),
     "sessions_at_10": ("real sessions, at 10", ".3f"),
     "median_ms": ("search, median (ms)", ".1f"),
+    "cpu_ms": ("search, CPU (ms)", ".1f"),
     "p95_ms": ("search, p95 (ms)", ".1f"),
     "messages_per_s": ("ingest (messages/s)", ",d"),
     "cold_start_s": ("cold start (s)", ".2f"),

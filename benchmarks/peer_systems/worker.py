@@ -31,9 +31,9 @@ class Session:
     def search(self, queries):
         answers = []
         for query in queries:
-            start = time.perf_counter()
+            start, cpu = time.perf_counter(), time.process_time()
             refs = self.store.search(query, LIMIT)
-            answers.append({"seconds": time.perf_counter() - start, "refs": refs})
+            answers.append({"seconds": time.perf_counter() - start, "cpu": time.process_time() - cpu, "refs": refs})
         return answers
 
     def peak_bytes(self):

@@ -23,7 +23,7 @@ from wellkept.retrieve.search import has_evidence, prepare
 NOMINEES = 60
 # In the log of the odds. Nothing is given unless the best reaches the first; then each must reach the second.
 SURE, FLOOR = -2.2, -5.5
-WITH_CONTEXT = -0.3  # the floor for a task that brings its own: it is long, or its session is under way
+WITH_CONTEXT = 0.2  # the floor for a task that brings its own: it is long, or its session is under way
 BEHIND = 5.5  # how far a score may lie below the best
 SAME_SESSION = 4.0  # what each better passage of its session takes from a score, in an overview
 OVERVIEW_MEANING = 0.3  # there a weak session has its say too

@@ -19,7 +19,7 @@ from wellkept.text.passages import LONGEST
 
 LOOK_BACK = 300  # messages of any session and role, so that finding a new session's earlier turns scans no further
 _NO_PASSAGE, _PASSAGE = "coalesce(key, '') NOT LIKE ?", "%-%"
-_SAID = f"expires_at > ? AND {_NO_PASSAGE}"
+_SAID = f"expires_at + 0 > ? AND {_NO_PASSAGE}"  # the sum stops a planner from walking the index by expiry
 _IN_SESSION = "coalesce(session, '') = ?"
 _MARKED = "tenant = ? AND space = ? AND mark != 'ordinary'"  # as the partial index has it
 
