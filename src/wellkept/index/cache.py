@@ -103,8 +103,12 @@ class IndexCache:
             if self._views.get(key) is view:
                 self._used += size - view.size
                 view.size = size
-            while self._used > self._budget and len(self._views) > 1:
-                self._used -= self._views.popitem(last=False)[1].size
+            if self._used > self._budget:
+                # A prompt reads both tables in turn, so the latest view of each stays, however large.
+                latest = {name[1]: name for name in self._views}.values()
+                for name in [name for name in self._views if name not in latest]:
+                    if self._used > self._budget:
+                        self._used -= self._views.pop(name).size
 
 
 def _follows(now: SpaceVersion | None, seen: SpaceVersion) -> bool:

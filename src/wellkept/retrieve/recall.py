@@ -25,6 +25,7 @@ from wellkept.retrieve.filters import Filters
 from wellkept.retrieve.links import steps
 from wellkept.retrieve.listed import LISTING, listed
 from wellkept.retrieve.long_prompts import parts_to_read
+from wellkept.retrieve.parties import parties
 from wellkept.retrieve.query import Query, read_query
 from wellkept.retrieve.query_words import with_slips_mended
 from wellkept.retrieve.ranker import rank
@@ -69,7 +70,9 @@ def find(
     started, now, spaces = time.perf_counter(), engine.now(), scope.memory_spaces
     view = _View(scope, now, as_of)
     if as_of is None and (due := agenda_asked_for(engine, scope, text)):
-        return Found(_in_order(filter(filters.admits, due))[:limit], {})
+        whose = zip(due, parties(text, text, due), strict=True)
+        asked = (item for item, party in whose if not (party.has_rival or party.has_stranger))
+        return Found(_in_order(filter(filters.admits, asked))[:limit], {})
     with engine.store.reading(scope.tenant) as tx, engine.index.corpus(scope.tenant, tx.memories, spaces) as corpus:
         usable = view.mask(corpus)
         parts = parts_to_read(corpus, text, usable) if usable.any() else []
