@@ -1,3 +1,4 @@
+import os
 import subprocess
 
 import made_up
@@ -73,3 +74,13 @@ def test_a_diff_tells_when_only_line_endings_changed(mem):
     file = mem.upload_file("chat", "notes.md", b"kiln\nshed\n")
     mem.update_file(file.id, b"kiln\r\nshed\r\n")
     assert mem.file_diff(file.id) == "Only line endings changed.\n"
+
+
+def test_a_files_encoding_is_told_and_can_be_named_but_hides_no_secret(mem):
+    file = mem.upload_file("chat", "menu.txt", "café crème".encode("cp1252"))
+    assert file.read_as not in (None, "utf-8")
+    assert mem.update_file(file.id, "café crème".encode("cp1252"), encoding="windows-1252").read_as == "cp1252"
+    assert mem.read_file(file.id).decode() == "café crème"
+    for content, encoding in ((b"caf\xe9", "utf-8"), (f"password={os.urandom(12).hex()}\n".encode(), "utf-16-le")):
+        with pytest.raises(wellkept.BadInput, match=f"not text in {encoding}"):
+            mem.upload_file("chat", "other.txt", content, encoding=encoding)

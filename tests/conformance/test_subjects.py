@@ -126,3 +126,22 @@ def test_erasing_a_client_spares_what_else_is_mine(local):
 def test_a_full_name_is_one_subject(local, name, rest):
     local.remember(f"{name} {rest}")
     assert name in [subject.name for subject in local.subjects()]
+
+
+def test_a_tie_outlasts_the_version_that_stated_it_and_counts_agree(family):
+    family.correct(family.list()[0].id, "Maya is a midwife.")
+    family.remember("The folder is called maya-photos.")
+    assert "My sister" not in [subject.name for subject in family.subjects()]
+    assert "My sister plays the cello." in texts(family.about("Maya"))
+    assert all(subject.count == len(family.about(subject.name)) for subject in family.subjects())
+    assert len(family.about("Maya", any_state=True)) == family.forget(about="Maya", dry_run=True).counts["memories"]
+
+
+def test_a_preview_tells_a_files_versions_from_the_file(mem):
+    file = mem.upload_file("chat", "plan.md", b"Ask Quentin about the roof.")
+    mem.update_file(file.id, b"The roof is mended.")
+    plan = mem.forget(about="Quentin", dry_run=True)
+    assert plan.preview == ["Earlier versions of plan.md that name it. The file stays."]
+    assert (plan.counts["files"], plan.counts["file_versions"]) == (0, 1)
+    assert not any(mem.forget(about="Quentin", keep=plan.preview_ids).counts.values())
+    assert mem.forget(about="Quentin").counts == plan.counts and len(mem.file_history(file.id)) == 1

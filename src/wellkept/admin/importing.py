@@ -25,6 +25,7 @@ def import_from(
     dry_run: bool,
     keep_days: float | None,
     encoding: str | None,
+    from_user: str | None,
     progress: Progress | None,
 ) -> Report:
     if keep_days is not None and not (isinstance(keep_days, int | float) and 0 < keep_days <= limits.DAYS):
@@ -36,5 +37,6 @@ def import_from(
         report.notes += [str(engine.fields.scrub(note.text)) for note in notes]
         return report
     options = IngestOptions(Source.IMPORT, keep_days, EMBEDDED_AT_ONCE, dry_run)
-    importer = Importer(scope.user, scope.project.name if scope.project else None)
+    user = scope.user if from_user is None else engine.fields.identifier(from_user, "from_user")
+    importer = Importer(user, scope.project.name if scope.project else None, is_upload=scope.confined)
     return ingest_entries(engine, scope, imported_entries(path, importer, encoding, progress), options, progress)

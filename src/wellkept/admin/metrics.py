@@ -16,12 +16,16 @@ def live_metrics(engine: Engine, scope: Scope) -> Metrics:
         stored = list(tx.memories.everything(scope.own_spaces))
         messages = tx.messages.count(scope.history_spaces)
         events = Counter(tx.events.counts(scope.person))
-        undone = sum(1 for _ in tx.events.of(scope.person, action="undone", code="invalidated"))
+        marked = list(tx.events.of(scope.person, actions=["invalidated"]))
+        undone = Counter(event.record for event in tx.events.of(scope.person, actions=["undone"], code="invalidated"))
         counters = Counter(tx.people.counters(scope.person)) + engine.unsaved_counters(scope)
     memories = [aged(memory, now, engine.policy) for memory in stored]
     current = [memory for memory in memories if memory.status is Status.CURRENT]
     # A memory is known to be false when a person rejected it after it had been admitted.
-    rejected = events["invalidated"] - undone
+    # Its event names its project, since the memory may be gone by now.
+    ids, places = {memory.id for memory in stored}, {space.project or "personal" for space in scope.own_spaces}
+    here = (e.record for e in marked if e.record in ids or e.code in places or (scope.all_projects and not e.code))
+    rejected = (Counter(here) - undone).total()
     admitted = sum(memory.status in WAS_CURRENT for memory in stored) + rejected
     counts = Counter(f"status.{memory.status}" for memory in memories)
     counts.update(f"{name}.{getattr(memory, name)}" for memory in current for name in ("type", "freshness", "source"))

@@ -49,6 +49,7 @@ def sessions(engine: Engine, scope: Scope, after: str, limit: int | None) -> lis
                 recap=lines_of(engine, replace(scope, project=project, all_projects=False), messages),
                 learned=own[:MAX_LEARNED],
                 learned_count=len(own),
+                title=title if isinstance(title := messages[0].metadata.get("title"), str) else None,
             )
         )
     return found

@@ -6,7 +6,9 @@ from collections.abc import Iterable, Sequence
 
 from wellkept.core.records import Link, Memory
 from wellkept.core.results import Subject
+from wellkept.text.keywords import Keywords
 from wellkept.text.names import NameMatcher, name_key
+from wellkept.text.terms import normalize
 
 _OWNER = re.compile(r"^(?:my|our|the user['’]s|the) ")
 
@@ -14,9 +16,13 @@ _OWNER = re.compile(r"^(?:my|our|the user['’]s|the) ")
 class Directory:
     """Which links mean one subject: a name, its short form ("Harbor"), and a tie that only it has ("my sister")."""
 
-    def __init__(self, memories: Iterable[Memory]) -> None:
+    def __init__(self, memories: Iterable[Memory], earlier: Iterable[Memory] = ()) -> None:
+        """A tie that only `earlier` memories state still holds: whoever moved house is still one's sister."""
         self.memories = list(memories)
         links = [link for memory in self.memories for link in memory.links or ()]
+        taken = {_key(link.alias) for link in links if link.alias}
+        former = (link for memory in earlier for link in memory.links or () if link.alias)
+        links += [link for link in former if _key(link.alias or "") not in taken]
         self._holders: defaultdict[str, set[str]] = defaultdict(set)  # for a short form or a tie, who has it
         named = {_key(link.name) for link in links if link.kind not in ("kin", "tool")}
         for key in named:
@@ -68,16 +74,26 @@ def _key(name: str) -> str:
     return _OWNER.sub("", name_key(name))
 
 
-def about(memories: Sequence[Memory], name: str) -> list[Memory]:
+def about(memories: Sequence[Memory], name: str, earlier: Iterable[Memory] = ()) -> list[Memory]:
     """Those that are linked to the subject, or that name it where the judge saw no name."""
-    directory = Directory(memories)
-    keys = directory.keys_for(name)
-    matchers = [NameMatcher(spelling) for spelling in {name, *(directory.names_of(key)[0] for key in keys)}]
-    return sorted(
-        (
-            memory
-            for memory in memories
-            if keys & directory.keys_in(memory) or any(matcher.occurs_in(memory.text) for matcher in matchers)
-        ),
-        key=lambda memory: memory.id,
-    )
+    return memories_by_subject(Directory(memories, earlier), [name])[name]
+
+
+def memories_by_subject(directory: Directory, names: Iterable[str]) -> dict[str, list[Memory]]:
+    """`about` for many names, in one pass over the memories."""
+    found: dict[str, list[Memory]] = {name: [] for name in names}
+    by_key: defaultdict[str, set[str]] = defaultdict(set)
+    by_word: defaultdict[str, list[tuple[NameMatcher, str]]] = defaultdict(list)
+    for name in found:
+        keys = directory.keys_for(name)
+        for key in keys:
+            by_key[key].add(name)
+        for matcher in map(NameMatcher, {name, *(directory.names_of(key)[0] for key in keys)}):
+            by_word[matcher.longest_word].append((matcher, name))
+    words = Keywords(by_word)
+    for memory in sorted(directory.memories, key=lambda memory: memory.id):
+        linked = {name for key in directory.keys_in(memory) for name in by_key.get(key, ())}
+        maybe = (pair for word in words.found_in(normalize(memory.text)) for pair in by_word[word])
+        for name in linked | {name for matcher, name in maybe if name not in linked and matcher.occurs_in(memory.text)}:
+            found[name].append(memory)
+    return found

@@ -171,6 +171,7 @@ class File:
     project_id: str | None = None
     versions: int = 1
     redactions: int = field(default=0, compare=False)  # secrets that were removed from what this call was given
+    read_as: str | None = field(default=None, compare=False)  # the encoding in which this call read its text
 
 
 @dataclass(frozen=True, kw_only=True)

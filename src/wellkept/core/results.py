@@ -98,6 +98,7 @@ class Session:
     recap: list[str]  # lines on what was asked, answered, changed and left failing
     learned: list[Memory]  # the first of the memories that came from it, in any state
     learned_count: int
+    title: str | None = None  # that of an imported chat
 
 
 @dataclass(frozen=True, kw_only=True)

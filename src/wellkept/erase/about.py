@@ -125,4 +125,6 @@ def _add_files(tx: Transaction, spaces: Sequence[Space], selection: Selection, s
                 continue
             selection.messages |= whole.messages
             naming = versions
+        elif naming:
+            selection.partly.add(versions[0].file)
         selection.files |= {version.id: version for version in naming}

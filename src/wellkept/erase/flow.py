@@ -9,7 +9,7 @@ from typing import NamedTuple
 from wellkept.access.authorization import all_spaces
 from wellkept.core.errors import Unavailable
 from wellkept.core.ids import new_id
-from wellkept.core.records import Memory, Message
+from wellkept.core.records import FileVersion, Memory, Message
 from wellkept.core.results import NEAR_NAMES, Check, Receipt
 from wellkept.core.scope import TENANT_SPACE, Scope, Space, space_of
 from wellkept.engine import Engine
@@ -115,7 +115,9 @@ def _preview(scope: Scope, selection: Selection) -> Receipt:
         if is_readable(space_of(record))
     ]
     files = (file for file in selection.files.values() if is_readable(space_of(file)))
-    rows += dict.fromkeys(_PreviewRow(file.file, "file", f"File: {file.name}", file.project_id) for file in files)
+    rows += dict.fromkeys(
+        _PreviewRow(file.file, "file", _file_line(selection, file), file.project_id) for file in files
+    )
     shown = rows[:PREVIEWED]
     names: dict[str | None, str] = {project.id: project.name for project in scope.projects}
     return Receipt(
@@ -128,3 +130,9 @@ def _preview(scope: Scope, selection: Selection) -> Receipt:
         preview_ids=[row.id for row in shown],
         preview_kinds=[row.kind for row in shown],
     )
+
+
+def _file_line(selection: Selection, file: FileVersion) -> str:
+    if file.file in selection.partly:
+        return f"Earlier versions of {file.name} that name it. The file stays."
+    return f"File: {file.name}"

@@ -41,6 +41,7 @@ class Selection:
     messages: dict[str, Message] = field(default_factory=dict)
     requoted: dict[str, Memory] = field(default_factory=dict)  # survive, but lose their quote and reason
     files: dict[str, FileVersion] = field(default_factory=dict)  # versions, by their own ids
+    partly: set[str] = field(default_factory=set)  # the files that lose only earlier versions
     formerly_quoting: set[str] = field(default_factory=set)  # memories whose quote or reason an undo would bring back
     projects: list[Project] = field(default_factory=list)
     user: str | None = None
@@ -52,6 +53,7 @@ class Selection:
     def add(self, other: "Selection") -> None:
         self.memories |= other.memories
         self.messages |= other.messages
+        self.partly = (self.partly | other.partly) - self._whole_files() - other._whole_files()
         self.files |= other.files
         self.requoted = {
             id: memory for id, memory in (self.requoted | other.requoted).items() if id not in self.memories
@@ -71,12 +73,17 @@ class Selection:
         """How many memories stay, and lose a quotation."""
         return len({*self.requoted, *self.formerly_quoting} - self.memories.keys())
 
+    def _whole_files(self) -> set[str]:
+        return {version.file for version in self.files.values()} - self.partly
+
     def counts(self) -> dict[str, int]:
+        versions = sum(version.file in self.partly for version in self.files.values())
         return {
             "memories": len(self.memories),
             "messages": sum(not (message.is_file_passage or message.is_summary) for message in self.messages.values()),
-            "files": len({version.file for version in self.files.values()}),
+            "files": len(self._whole_files()),
             "projects": len(self.projects),
+            **({"file_versions": versions} if versions else {}),
         }
 
     def ids(self) -> list[str]:

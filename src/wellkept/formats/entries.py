@@ -64,6 +64,7 @@ class Importer:
 
     user: str
     project: str | None
+    is_upload: bool = False  # then where the file lies says nothing about it
 
 
 @dataclass(frozen=True)

@@ -56,8 +56,8 @@ def text_and_notes(file: IO[bytes], name: str, encoding: str | None) -> tuple[IO
     detected = encoding_of(file)
     lost = _notes_on_lost_bytes(file, name, detected)
     if lost and detected == UTF8:
-        raise BadInput(f"{NOT_TEXT} If it is text, name its encoding with --encoding.")
-    note = Note(f"{name} was read as {detected}. If that is wrong, name its encoding with --encoding.")
+        raise BadInput(f"{NOT_TEXT} If it is text, name its encoding.")
+    note = Note(f"{name} was read as {detected}. If that is wrong, name its encoding.")
     return as_text(file, detected), [] if detected == UTF8 else [note, *lost]
 
 

@@ -16,7 +16,7 @@ from wellkept.core.results import (
     Progress,
 )
 from wellkept.core.time import Moment
-from wellkept.handle.arguments import Path, checked_page
+from wellkept.handle.arguments import Choice, Path, checked_list, checked_page
 from wellkept.handle.call import Call
 from wellkept.handle.operation import operation
 from wellkept.retrieve.filters import read_filters
@@ -28,7 +28,7 @@ class Admin:
         self,
         call: Call,
         *,
-        action: str | None = None,
+        action: Choice = None,
         record: str | None = None,
         since: Moment | None = None,
         until: Moment | None = None,
@@ -39,7 +39,7 @@ class Admin:
         """List the user's audit log, oldest first.
 
         Args:
-            action: Only events of this action.
+            action: Only events of this action, or of these.
             record: Only events about the record with this id.
             since: Only events at or after this time.
             until: Only events up to this time.
@@ -48,11 +48,13 @@ class Admin:
             newest_first: Reverse the order.
         """
         engine, scope = call.engine, call.scope
+        actions = None if action is None else [action] if isinstance(action, str) else [*checked_list(action, "action")]
+        limits.check_count(len(actions or ()), "The number of actions", limits.HITS)
         span = read_filters(engine, since=since, until=until)
         with engine.store.reading(scope.tenant) as tx:
             found = tx.events.of(
                 scope.person,
-                action=engine.fields.label(action, "action"),
+                actions=None if actions is None else [engine.fields.label(one, "action") or "" for one in actions],
                 record=engine.fields.label(record, "record"),
                 since=span.since,
                 until=span.until,

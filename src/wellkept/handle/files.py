@@ -10,7 +10,9 @@ from wellkept.handle.operation import operation
 
 class Files:
     @operation(Action.CREATE, "POST /files")
-    def upload_file(self, call: Call, conversation: str | None, name: str, content: bytes) -> File:
+    def upload_file(
+        self, call: Call, conversation: str | None, name: str, content: bytes, *, encoding: str | None = None
+    ) -> File:
         """Keep a file under git. One of the same name in the conversation gets a new version.
 
         Args:
@@ -18,22 +20,24 @@ class Files:
                 (with no project, of the personal one), or else `default`.
             name: The file's name.
             content: The file's bytes, at most 10 MiB. Text is scrubbed.
+            encoding: That of its text, such as `cp1252`, in place of the detected one.
         """
         from wellkept.features.uploads import files as uploads
 
-        return uploads.upload(call.engine, call.scope, conversation, name, content)
+        return uploads.upload(call.engine, call.scope, conversation, name, content, encoding)
 
     @operation(Action.UPDATE, "PUT /files/{id}")
-    def update_file(self, call: Call, id: str, content: bytes) -> File:
+    def update_file(self, call: Call, id: str, content: bytes, *, encoding: str | None = None) -> File:
         """Commit a new version of a file.
 
         Args:
             id: The file's id.
             content: The file's bytes, at most 10 MiB. Text is scrubbed.
+            encoding: That of its text, such as `cp1252`, in place of the detected one.
         """
         from wellkept.features.uploads import files as uploads
 
-        return uploads.update(call.engine, call.scope, id, content)
+        return uploads.update(call.engine, call.scope, id, content, encoding)
 
     @operation(Action.UPDATE, "POST /files/{id}/revert")
     def revert_file(self, call: Call, id: str, version: str) -> File:

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from wellkept.access.authorization import Action
+from wellkept.access.authorization import Action, checked_id
+from wellkept.core.kinds import Status, member
 from wellkept.core.records import Memory
 from wellkept.core.results import (
     Consolidation,
 )
-from wellkept.handle.arguments import checked_project
+from wellkept.handle.arguments import checked_list, checked_project
 from wellkept.handle.call import Call, begin
 from wellkept.handle.operation import operation
+from wellkept.lifecycle.shown import Shown
 
 
 class Lifecycle:
@@ -36,27 +38,41 @@ class Lifecycle:
         return ending
 
     @operation(Action.UPDATE, "POST /memories/{id}/confirm")
-    def confirm(self, call: Call, id: str, *, keep_both: bool = False) -> Memory:
+    def confirm(
+        self,
+        call: Call,
+        id: str,
+        *,
+        keep_both: bool = False,
+        if_status: str | None = None,
+        if_conflicts_with: list[str] | None = None,
+    ) -> Memory:
         """Admit a pending memory, choose its side of a conflict, or revalidate it.
 
         Args:
             id: The memory's id.
             keep_both: Settle its conflict by keeping both statements.
+            if_status: The status in which it was shown to whoever answers. If it has another now, this is refused.
+            if_conflicts_with: Likewise, its `conflicts_with` as it was shown.
         """
         from wellkept.lifecycle.review import confirm
 
-        return confirm(call.engine, call.scope, id, keep_both=keep_both)
+        return confirm(call.engine, call.scope, id, _shown(if_status, if_conflicts_with), keep_both=keep_both)
 
     @operation(Action.UPDATE, "POST /memories/{id}/reject")
-    def reject(self, call: Call, id: str) -> Memory:
+    def reject(
+        self, call: Call, id: str, *, if_status: str | None = None, if_conflicts_with: list[str] | None = None
+    ) -> Memory:
         """Drop what waits, or invalidate a current memory. Its text stays until `forget` or retention.
 
         Args:
             id: The memory's id.
+            if_status: The status in which it was shown to whoever answers. If it has another now, this is refused.
+            if_conflicts_with: Likewise, its `conflicts_with` as it was shown.
         """
         from wellkept.lifecycle.review import reject
 
-        return reject(call.engine, call.scope, id)
+        return reject(call.engine, call.scope, id, _shown(if_status, if_conflicts_with))
 
     @operation(Action.UPDATE, "POST /memories/{id}/undo")
     def undo(self, call: Call, id: str) -> Memory:
@@ -157,3 +173,10 @@ class Lifecycle:
         from wellkept.lifecycle.consolidation import undo
 
         return undo(call.engine, call.scope, id)
+
+
+def _shown(status: object, conflicts_with: list[str] | None) -> Shown:
+    ids = None if conflicts_with is None else map(checked_id, checked_list(conflicts_with, "if_conflicts_with"))
+    return Shown(
+        None if status is None else member(Status, status, "if_status"), None if ids is None else frozenset(ids)
+    )

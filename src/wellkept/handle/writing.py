@@ -177,6 +177,7 @@ class Writing:
         dry_run: bool = False,
         keep_days: float | None = None,
         encoding: str | None = None,
+        from_user: str | None = None,
         progress: Progress | None = None,
     ) -> Report:
         """Bring in a wellkept export, or another tool's memories or transcripts. The format is detected.
@@ -188,6 +189,7 @@ class Writing:
             dry_run: Report what would be added, and store nothing.
             keep_days: How long imported history is kept, in place of the store's setting.
             encoding: That of the files, such as `cp1250`, in place of the detected one.
+            from_user: Whose memories to take from a mem0 file of several users. By default, the handle's user's.
             progress: Called now and then with how much is done, and of how much.
         """
         from wellkept.admin.importing import import_from
@@ -196,7 +198,7 @@ class Writing:
         if call.scope.project is None and not call.scope.confined and (repository := repository_of(user_path(path))):
             caller = replace(call.caller, project=checked_project(call.engine, repository))
             call = begin(call.engine, caller, Action.CREATE, chores=not dry_run)
-        return import_from(call.engine, call.scope, user_path(path), dry_run, keep_days, encoding, progress)
+        return import_from(call.engine, call.scope, user_path(path), dry_run, keep_days, encoding, from_user, progress)
 
     @operation(Action.READ, "POST /scrub")
     def scrub(self, call: Call, value: Any) -> Any:

@@ -23,6 +23,7 @@ from wellkept.core.records import Memory
 from wellkept.core.scope import Scope
 from wellkept.engine import Engine
 from wellkept.ledger import Ledger, open_ledger
+from wellkept.lifecycle.shown import ANY_STATE, Shown
 from wellkept.lifecycle.undo import keep_for_undo, undo
 from wellkept.marks.backlog import mark_backlog
 from wellkept.models.protocol import Relation
@@ -56,16 +57,17 @@ def waiting(engine: Engine, scope: Scope) -> list[Memory]:
     return sorted({memory.id: memory for memory in (*due, *ending)}.values(), key=review_order)
 
 
-def confirm(engine: Engine, scope: Scope, id: str, *, keep_both: bool = False) -> Memory:
+def confirm(engine: Engine, scope: Scope, id: str, shown: Shown, *, keep_both: bool = False) -> Memory:
     """Admit a memory that waits or has lapsed, or revalidate one that stands."""
     if keep_both:
-        return _keep_both(engine, scope, id)
+        return _keep_both(engine, scope, id, shown)
     while True:
         seen, now = _to_change(engine, scope, id), engine.now()
         derived = None if in_force(seen, now) else engine.derive([seen.text])[0]
         relations = Relations(engine, scope, [Incoming(seen, derived)] if derived else [], now)
         relations.judge()
         with _changing(engine, scope, id) as (ledger, memory):
+            shown.require(ledger.shown(memory))
             if not relations.are_complete(ledger.tx):
                 continue
             if memory.status in (Status.SUPERSEDED, Status.INVALIDATED) or memory.valid_until:
@@ -81,10 +83,11 @@ def confirm(engine: Engine, scope: Scope, id: str, *, keep_both: bool = False) -
             return ledger.shown(memory)
 
 
-def _keep_both(engine: Engine, scope: Scope, id: str) -> Memory:
+def _keep_both(engine: Engine, scope: Scope, id: str, shown: Shown) -> Memory:
     """Settle a conflict, named by either side, so that the statements stand side by side."""
     _to_change(engine, scope, id)
     with _changing(engine, scope, id) as (ledger, memory):
+        shown.require(ledger.shown(memory))
         if not memory.conflicts_with or memory.status not in OPEN or has_lapsed(memory, ledger.now):
             raise BadInput("That memory is in no conflict, so there are not two to keep. Confirm it alone.")
         for challenger in [memory] if memory.status is Status.CONFLICTED else ledger.challengers(memory):
@@ -125,15 +128,16 @@ def _admit(engine: Engine, ledger: Ledger, memory: Memory, derived: Derived, rel
     return ledger.rewrite(memory, successor, derived)
 
 
-def reject(engine: Engine, scope: Scope, id: str) -> Memory:
+def reject(engine: Engine, scope: Scope, id: str, shown: Shown = ANY_STATE) -> Memory:
     _to_change(engine, scope, id)
     with _changing(engine, scope, id) as (ledger, memory):
+        shown.require(ledger.shown(memory))
         if memory.status is Status.INVALIDATED:
             return ledger.shown(memory)
         if memory.status is Status.SUPERSEDED:
             raise BadInput("That memory is superseded already. Reject the current version, or forget them all.")
         action = "dismissed" if memory.status in WAITING else "invalidated"
-        ledger.audit(action, memory.id)
+        ledger.audit(action, memory.id, memory.project_id or "personal")
         memory = ledger.take_out_of_merge(memory)  # which would go on stating the fact
         withheld = ledger.mark_sources([memory, *ledger.parts_of(memory)], Mark.RETRACTED)
         memory = ledger.drop(memory, REJECTED)

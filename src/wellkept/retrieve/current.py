@@ -6,10 +6,8 @@ from wellkept.core.scope import Scope
 from wellkept.engine import Engine
 
 
-def current_memories(engine: Engine, scope: Scope, *, linked_only: bool) -> list[Memory]:
+def current_memories(engine: Engine, scope: Scope) -> list[Memory]:
     now = engine.now()
     with engine.store.reading(scope.tenant) as tx:
-        stored = (
-            tx.memories.with_links(scope.memory_spaces) if linked_only else tx.memories.everything(scope.memory_spaces)
-        )
+        stored = tx.memories.everything(scope.memory_spaces)
         return [aged(memory, now, engine.policy) for memory in stored if scope.sees(memory) and in_force(memory, now)]

@@ -97,7 +97,7 @@ def find(
     for query, scored in zip(queries, ranked, strict=True):
         nominees = [Nominee(memories[id], *scored[id]) for id in scored if id in memories]
         if len(queries) == 1 and as_of is None and query.needs.chance(*LISTING) >= FLOOR:
-            current = list(filter(filters.admits, current_memories(engine, scope, linked_only=False)))
+            current = list(filter(filters.admits, current_memories(engine, scope)))
             nominees += starmap(Nominee, listed(engine, query, current, now))
         judged += verdicts(query, text, nominees)
     found, left_out = relevant(judged)

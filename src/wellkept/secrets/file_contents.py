@@ -25,19 +25,28 @@ def scrubbed_version(fields: Fields, version: FileVersion) -> FileVersion:
     return scrubbed_and_counted(fields, version)[0]
 
 
-def scrubbed_and_counted(fields: Fields, version: FileVersion) -> tuple[FileVersion, int]:
-    """As `scrubbed_version`, with the number of secrets that were removed from its content."""
+def scrubbed_and_counted(
+    fields: Fields, version: FileVersion, encoding: str | None = None
+) -> tuple[FileVersion, int, str | None]:
+    """As `scrubbed_version`, with the number of secrets that were removed, and the encoding in which text was read."""
     content, redactions = version.content, 0
     if version.action not in ACTIONS or (content is None) != (version.action == "Delete"):
         raise BadInput("A file's content must be bytes.")
     if content is not None and len(content) > limits.FILE_BYTES:
         raise TooLarge(f"The file is over the limit of {limits.FILE_BYTES // 2**20} MiB.")
-    text = None if content is None else _as_text(fields, content)
+    codec = None if content is None else _codec(fields, content)
+    text = None if content is None else _as_text(content, str(codec))
     if text is not None:
         clean = fields.scrub(text)
         content, redactions = clean.encode(), clean.redactions
     elif content and _may_be_text(content):
         content, redactions = _scrubbed_bytes(fields, content)
+    if encoding and version.content is not None:
+        # A wrong encoding can garble a secret so that it is missed, and can be had back.
+        text, codec = _as_text(version.content, encoding), encoding
+        if text is None or (clean := fields.scrub(text)).redactions < redactions:
+            raise BadInput(f"The file is not text in {encoding}.")
+        content, redactions = clean.encode(), clean.redactions
     name = limits.check_text(version.name, "The file's name", limits.NAME_BYTES).replace("\\", "/").rsplit("/", 1)[-1]
     version = replace(
         version,
@@ -49,14 +58,14 @@ def scrubbed_and_counted(fields: Fields, version: FileVersion) -> tuple[FileVers
         is_text=text is not None,
         blob=None if content is None else hashlib.sha1(b"blob %d\0%b" % (len(content), content)).hexdigest(),
     )
-    return version, redactions
+    return version, redactions, None if text is None else codec
 
 
-def _as_text(fields: Fields, content: bytes) -> str | None:
+def _as_text(content: bytes, codec: str) -> str | None:
     if content.startswith(b"%PDF-"):  # it may be all ASCII, but any change breaks its offsets
         return None
     try:
-        text = content.decode(_codec(fields, content))
+        text = content.decode(codec)
     except UnicodeError:
         return None
     return text if len(_CONTROL.findall(text)) <= len(text) * _MAX_CONTROLS else None

@@ -6,8 +6,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from wellkept.secrets import values
-from wellkept.secrets.keywords import Keywords
 from wellkept.secrets.margins import GAP, NEW_LINE
+from wellkept.text.keywords import Keywords
 from wellkept.text.scanning import ALPHANUMERIC, Finding, compiled, positions, word_set
 
 

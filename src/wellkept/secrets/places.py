@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from wellkept.secrets import values
-from wellkept.secrets.keywords import Keywords
 from wellkept.secrets.margins import NEW_LINE
 from wellkept.secrets.named import Kind, name_kind
+from wellkept.text.keywords import Keywords
 from wellkept.text.scanning import Finding, compiled, positions
 
 

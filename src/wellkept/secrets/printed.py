@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from wellkept.secrets import values
-from wellkept.secrets.keywords import Keywords
 from wellkept.secrets.margins import FIELD
 from wellkept.secrets.named import Kind, name_kind
+from wellkept.text.keywords import Keywords
 from wellkept.text.scanning import Finding, compiled
 
 _MAX_PIPELINE = 2000  # characters

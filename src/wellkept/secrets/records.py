@@ -5,9 +5,9 @@ from itertools import islice
 from re import Match
 
 from wellkept.secrets import values
-from wellkept.secrets.keywords import Keywords
 from wellkept.secrets.margins import Line, Page
 from wellkept.secrets.named import VALUE_KEY, Kind, Name, is_about, value_at
+from wellkept.text.keywords import Keywords
 from wellkept.text.scanning import Finding, compiled, positions
 
 _NEAR = 600  # characters from a name to its value

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from re import escape
 from typing import NamedTuple
 
-from wellkept.secrets.keywords import Keywords
 from wellkept.secrets.values import is_filler
+from wellkept.text.keywords import Keywords
 from wellkept.text.scanning import Finding, compiled
 
 

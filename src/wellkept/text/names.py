@@ -34,10 +34,10 @@ class NameMatcher:
 
     def __init__(self, name: str) -> None:
         self._key = name_key(name)
-        self._longest = max(self._key.split(), key=len, default="")
+        self.longest_word = max(self._key.split(), key=len, default="")
 
     def occurs_in(self, text: str) -> bool:
-        return self._longest in normalize(text) and _occurs(self._key, text, name_key(text))
+        return self.longest_word in normalize(text) and _occurs(self._key, text, name_key(text))
 
 
 def _occurs(key: str, text: str, keyed: str) -> bool:

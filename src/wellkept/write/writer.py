@@ -6,7 +6,7 @@ from wellkept.access.authorization import visible_memory
 from wellkept.access.projects import ownership_note
 from wellkept.core import limits
 from wellkept.core.kinds import Change, Decision, MemoryScope, Sensitivity, Source, Status
-from wellkept.core.lifetime import WAITING, is_deadline, is_lapsing
+from wellkept.core.lifetime import WAITING, in_force, is_deadline, is_lapsing
 from wellkept.core.records import Memory
 from wellkept.core.results import Outcome
 from wellkept.core.scope import TENANT_SPACE, space_of
@@ -80,6 +80,8 @@ class MemoryWriter:
         versions = ledger.tx.memories.in_chains(ledger.spaces, [named.chain])
         target = next((version for version in versions if version.status is Status.CURRENT), named)
         reason = origin.reason or "It was corrected."
+        if twin := self._give_way_to_twin(target, incoming):
+            return [Related(twin, Comparison(Relation.SAME, reason))]
         if target.status is Status.CURRENT:
             relation = Relation.SAME if _is_unchanged(target, incoming) else Relation.REPLACES
             return [Related(target, Comparison(relation, reason))]
@@ -87,7 +89,23 @@ class MemoryWriter:
             ledger.drop(target, reason)
             disputed = ledger.load(target.conflicts_with)
             return [Related(memory, Comparison(Relation.REPLACES, reason)) for memory in disputed]
+        if target.status in WAITING and trust(incoming) >= trust(target) and incoming.text != target.text:
+            ledger.drop(target, reason)  # the new wording waits in its place
         return []
+
+    def _give_way_to_twin(self, target: Memory, incoming: Memory) -> Memory | None:
+        """Drop a memory that is corrected to another's text, and return that. One with metadata stays its own."""
+        if incoming.metadata or incoming.text == target.text or trust(incoming) < trust(target):
+            return None
+        if target.status not in (Status.CURRENT, Status.PENDING) or incoming.status is not Status.CURRENT:
+            return None
+        ledger = self._ledger
+        for twin in ledger.tx.memories.current_with_text([space_of(target)], incoming.text):
+            if twin.id != target.id and in_force(twin, ledger.now) and twin.session == target.session:
+                ledger.drop(target, "It was corrected to what another memory says.")
+                ledger.audit("dropped", target.id, twin.id)
+                return ledger.update(twin, pinned=twin.pinned or target.pinned)
+        return None
 
     def _carry_out(self, plan: Plan, incoming: Memory, derived: Derived, origin: Origin) -> tuple[Change, Memory]:
         ledger = self._ledger

@@ -16,6 +16,7 @@ from wellkept.core.scope import Scope, space_of
 from wellkept.engine import Engine
 from wellkept.features.uploads.git import Step, history_of, write_branch
 from wellkept.features.uploads.git_target import repository_of
+from wellkept.formats.sources import checked_encoding
 from wellkept.ledger import open_ledger
 from wellkept.secrets.file_contents import scrubbed_and_counted
 from wellkept.storage.store import Transaction
@@ -29,7 +30,9 @@ DEFAULT_CONVERSATION = "default"
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")  # no name holds these, and a database cannot be asked for them
 
 
-def upload(engine: Engine, scope: Scope, conversation: str | None, name: str, content: bytes) -> File:
+def upload(
+    engine: Engine, scope: Scope, conversation: str | None, name: str, content: bytes, encoding: str | None = None
+) -> File:
     new = FileVersion(
         id="",
         tenant=scope.tenant,
@@ -46,7 +49,7 @@ def upload(engine: Engine, scope: Scope, conversation: str | None, name: str, co
         blob=None,
         content=_checked(content),
     )
-    new, redactions = scrubbed_and_counted(engine.fields, new)
+    new, redactions, read_as = scrubbed_and_counted(engine.fields, new, checked_encoding(encoding))
     if conversation is None:
         with engine.store.reading(scope.tenant) as tx:
             namesakes = tx.files.versions([space_of(new)], name=new.name)
@@ -57,11 +60,11 @@ def upload(engine: Engine, scope: Scope, conversation: str | None, name: str, co
     def of_the_same_name(tx: Transaction) -> list[FileVersion]:
         return tx.files.versions([space_of(new)], conversation=new.conversation, name=new.name)
 
-    return replace(_commit(engine, scope, new, of_the_same_name), redactions=redactions)
+    return replace(_commit(engine, scope, new, of_the_same_name), redactions=redactions, read_as=read_as)
 
 
-def update(engine: Engine, scope: Scope, id: str, content: bytes) -> File:
-    return _change(engine, scope, id, "Update", _checked(content))
+def update(engine: Engine, scope: Scope, id: str, content: bytes, encoding: str | None = None) -> File:
+    return _change(engine, scope, id, "Update", _checked(content), checked_encoding(encoding))
 
 
 def revert(engine: Engine, scope: Scope, id: str, version: str) -> File:
@@ -123,13 +126,17 @@ def diff(engine: Engine, scope: Scope, id: str, version: str | None) -> str:
     return "".join(f"{line}\n" for line in difflib.unified_diff(old, after, f"a/{name}", f"b/{name}", lineterm=""))
 
 
-def _change(engine: Engine, scope: Scope, id: str, action: str, content: bytes | None) -> File:
+def _change(
+    engine: Engine, scope: Scope, id: str, action: str, content: bytes | None, encoding: str | None = None
+) -> File:
     with engine.store.reading(scope.tenant) as tx:
         latest = _versions(tx, scope, id)[-1]
-    new, redactions = scrubbed_and_counted(
-        engine.fields, replace(latest, action=action, content=content, at=engine.now())
+    new, redactions, read_as = scrubbed_and_counted(
+        engine.fields, replace(latest, action=action, content=content, at=engine.now()), encoding
     )
-    return replace(_commit(engine, scope, new, lambda tx: _versions(tx, scope, id)), redactions=redactions)
+    return replace(
+        _commit(engine, scope, new, lambda tx: _versions(tx, scope, id)), redactions=redactions, read_as=read_as
+    )
 
 
 def _commit(

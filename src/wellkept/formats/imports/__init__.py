@@ -24,7 +24,7 @@ def imported_entries(
 ) -> Iterator[Entry]:
     """`progress` counts bytes."""
     with ExitStack() as stack:
-        sources, alone = sources_to_read(path, stack)
+        sources, alone = sources_to_read(path, stack, is_upload=importer.is_upload)
         done, total = 0, sum(source.size for source in sources)
         topics = {PurePosixPath(source.name).name for source in sources if source.notes}
         for source in sources:

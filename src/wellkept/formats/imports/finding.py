@@ -26,7 +26,7 @@ DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, Runtime
 _CHATS = re.compile(r"conversations(-\d+)?\.json|memories\.json")
 
 
-def sources_in(path: Path) -> list[Source]:
+def sources_in(path: Path, *, is_upload: bool = False) -> list[Source]:
     """The file at `path` with any topic files that it links to, or those of the folder that an import reads."""
     if path.is_dir():
         files = {file.relative_to(path).as_posix(): file for file in instruction_files.hidden_files(path)}
@@ -43,7 +43,8 @@ def sources_in(path: Path) -> list[Source]:
         file = files[source.name]
         is_memory = source.name in topics or instruction_files.is_in_memory_folder(file.as_posix())
         if is_markdown(source.name) and (is_memory or _is_notes(file.as_posix()) or not path.is_dir()):
-            return source._replace(notes=instruction_files.described(file, source.name, is_memory=is_memory))
+            describe = instruction_files.described_by_name if is_upload else instruction_files.described
+            return source._replace(notes=describe(file, source.name, is_memory=is_memory))
         return source
 
     sources = list(map(described, sources))
@@ -86,9 +87,9 @@ def _topics(sources: list[Source]) -> set[str]:
     return names
 
 
-def sources_to_read(path: Path, stack: ExitStack) -> tuple[list[Source], bool]:
+def sources_to_read(path: Path, stack: ExitStack, *, is_upload: bool) -> tuple[list[Source], bool]:
     """The files to read, and whether the path named one by itself."""
-    files = sources_in(path)
+    files = sources_in(path, is_upload=is_upload)
     if path.is_dir() or len(files) > 1:
         return files, False
     with open_binary(path) as file:

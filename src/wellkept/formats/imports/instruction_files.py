@@ -59,8 +59,13 @@ def described(file: Path, name: str, *, is_memory: bool) -> NotesFile:
     if checkout := checkout_of(path.parent):
         name, repository = path.relative_to(checkout).as_posix(), locate(checkout)
         return NotesFile(name, _id((*repository.marks, str(repository.root))[0], name), MemoryScope.PROJECT)
-    is_projects = is_memory or is_instructions(path.as_posix())
-    return NotesFile(name, _id(str(path)), MemoryScope.PROJECT if is_projects else None)
+    return described_by_name(path, name, is_memory=is_memory)
+
+
+def described_by_name(file: Path, name: str, *, is_memory: bool) -> NotesFile:
+    """A file that belongs to no repository, such as the copy of one that a client sent."""
+    is_projects = is_memory or is_instructions(file.as_posix())
+    return NotesFile(name, _id(str(file)), MemoryScope.PROJECT if is_projects else None)
 
 
 def _is_users_own(file: Path) -> bool:

@@ -1,6 +1,7 @@
 """Other memory tools' JSON: mem0, the MCP reference memory server, and `{facts, updatedAt}`."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -23,11 +24,12 @@ def mem0(records: Sequence[tuple[str, Any]], user: str) -> Iterator[Entry]:
     users = {
         str(record["user_id"]) for _, record in records if is_mem0_record(record) and record.get("user_id") is not None
     }
+    user = user if user in users else next((one for one in sorted(users) if _is_spelling(one, user)), user)
     if len(users) > 1:
         others = ", ".join(sorted(users - {user})[:10])
         if user not in users:
-            raise BadInput(f"It holds the memories of several users ({others}). Import it once for each, with --user.")
-        yield Note(f"Only the memories of {user} were read. Import it again with --user for: {others}.")
+            raise BadInput(f"It holds the memories of several users ({others}). Name the user to import from.")
+        yield Note(f"Only the memories of {user} were read. To import from another user, name them: {others}.")
     for where, record in records:
         if not is_mem0_record(record):
             yield Problem(where, "It has no memory.")
@@ -38,6 +40,10 @@ def mem0(records: Sequence[tuple[str, Any]], user: str) -> Iterator[Entry]:
             yield MemoryEntry(
                 where, record["memory"], "mem0", at, record.get("id"), _end_of(record.get("expiration_date")), metadata
             )
+
+
+def _is_spelling(one: str, other: str) -> bool:
+    return unicodedata.normalize("NFC", one) == unicodedata.normalize("NFC", other)
 
 
 def _end_of(day: Any) -> Any:

@@ -171,3 +171,4 @@ Until = Annotated[str | None, typer.Option(help="Up to this ISO 8601 date or tim
 Limit = Annotated[int, typer.Option("--limit", "-n", min=0, help="At most this many.")]
 AllProjects = Annotated[bool, typer.Option("--all-projects", help="Cover all your projects.")]
 NewestFirst = Annotated[bool, typer.Option("--newest-first", help="Reverse the order.")]
+Encoding = Annotated[str | None, typer.Option(help="Such as cp1250, for a file whose encoding is detected wrongly.")]

@@ -163,7 +163,7 @@ def checks(found: Sequence[Check]) -> None:
 
 
 def amounts(receipt: Receipt) -> str:
-    nouns = {"memories": "memory", "rewritten": "rewritten record"}
+    nouns = {"memories": "memory", "rewritten": "rewritten record", "file_versions": "file version"}
     named = [counted(count, nouns.get(name, name.removesuffix("s"))) for name, count in receipt.counts.items() if count]
     named += [counted(receipt.unquoted, "quotation")] if receipt.unquoted and not named else []
     return ", ".join(named) or "nothing"

@@ -9,7 +9,8 @@ import typer
 from wellkept.core.limits import FILE_BYTES
 from wellkept.core.records import File
 from wellkept.interfaces.cli import display
-from wellkept.interfaces.cli.command import AllProjects, Run, command
+from wellkept.interfaces.cli.command import AllProjects, Encoding, Run, command
+from wellkept.text.decoding import UTF8
 from wellkept.text.terminal import printable
 
 app = typer.Typer(help="Files under git: every operation is a commit. `forget` erases one with its history.")
@@ -25,6 +26,8 @@ def _table(files: list[File]) -> None:
 
 def _show(run: Run, file: File) -> None:
     run.show(file, lambda _: _table([file]))
+    if file.read_as not in (None, UTF8):
+        display.tell(f"It was read as {file.read_as}. If that is wrong, add it again with --encoding.")
     if file.redactions:
         display.tell(f"{display.counted(file.redactions, 'secret')} scrubbed")
 
@@ -36,16 +39,21 @@ def _content(path: Path) -> bytes:
 
 @command(app)
 def add(
-    run: Run, path: Source, conversation: Annotated[str | None, typer.Option(help="Default: --session.")] = None
+    run: Run,
+    path: Source,
+    conversation: Annotated[str | None, typer.Option(help="Default: --session.")] = None,
+    encoding: Encoding = None,
 ) -> None:
     """Commit a file. Text is scrubbed and becomes searchable; anything else is kept as it is."""
-    _show(run, run.mem.upload_file(conversation or run.session or "default", path.name, _content(path)))
+    _show(
+        run, run.mem.upload_file(conversation or run.session or "default", path.name, _content(path), encoding=encoding)
+    )
 
 
 @command(app)
-def update(run: Run, id: Id, path: Source) -> None:
+def update(run: Run, id: Id, path: Source, encoding: Encoding = None) -> None:
     """Commit a new version."""
-    _show(run, run.mem.update_file(id, _content(path)))
+    _show(run, run.mem.update_file(id, _content(path), encoding=encoding))
 
 
 @command(app, name="list")

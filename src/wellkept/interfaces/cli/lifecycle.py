@@ -1,7 +1,7 @@
 """Commands for the life of a memory."""
 
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -13,6 +13,10 @@ from wellkept.interfaces.cli import display
 from wellkept.interfaces.cli.command import AllProjects, DryRun, Id, Run, Yes, agreed, command, text_or_input
 
 app, GROUP = typer.Typer(), "Review and correct"
+IfStatus = Annotated[str | None, typer.Option(help="Refuse, unless the memory still has this status.")]
+IfConflicts = Annotated[
+    list[str] | None, typer.Option(metavar="ID", help="Refuse, unless it disagrees with just these; may be repeated.")
+]
 
 
 @command(app, GROUP)
@@ -61,12 +65,13 @@ def _ask_about(mem: Handle, listed: Memory, position: str) -> bool:
     choices = f"(c)onfirm, {'keep (b)oth, ' * bool(memory.conflicts_with)}(r)eject, (e)dit, (s)kip or (q)uit"
     while f"({(answer := typer.prompt(choices, 's').lower()[:1])})" not in choices:
         continue
+    as_shown: dict[str, Any] = {"if_status": memory.status, "if_conflicts_with": list(memory.conflicts_with)}
     if answer == "b":
-        display.one_line(mem.confirm(memory.id, keep_both=True))
+        display.one_line(mem.confirm(memory.id, keep_both=True, **as_shown))
     elif answer == "e":
         display.outcome(mem.correct(memory.id, typer.prompt("It should say")))
     elif answer in ("c", "r"):
-        display.one_line((mem.confirm if answer == "c" else mem.reject)(memory.id))
+        display.one_line((mem.confirm if answer == "c" else mem.reject)(memory.id, **as_shown))
     return bool(answer != "q")
 
 
@@ -75,15 +80,18 @@ def confirm(
     run: Run,
     id: Id,
     keep_both: Annotated[bool, typer.Option("--keep-both", help="Both sides of the conflict hold.")] = False,
+    if_status: IfStatus = None,
+    if_conflicts_with: IfConflicts = None,
 ) -> None:
     """Admit a pending memory, choose its side of a conflict, or say that it still holds."""
-    run.show(run.mem.confirm(id, keep_both=keep_both), display.one_line)
+    memory = run.mem.confirm(id, keep_both=keep_both, if_status=if_status, if_conflicts_with=if_conflicts_with or None)
+    run.show(memory, display.one_line)
 
 
 @command(app, GROUP)
-def reject(run: Run, id: Id) -> None:
+def reject(run: Run, id: Id, if_status: IfStatus = None, if_conflicts_with: IfConflicts = None) -> None:
     """Drop what waits, or mark a current memory as wrong."""
-    run.show(run.mem.reject(id), display.one_line)
+    run.show(run.mem.reject(id, if_status=if_status, if_conflicts_with=if_conflicts_with or None), display.one_line)
 
 
 @command(app, GROUP)

@@ -13,12 +13,22 @@ from wellkept.core.results import Report
 from wellkept.formats.export import own_header
 from wellkept.formats.sources import text_of
 from wellkept.interfaces.cli import display
-from wellkept.interfaces.cli.command import DryRun, Meta, Run, Yes, agreed, command, pairs, progress_bar, text_or_input
+from wellkept.interfaces.cli.command import (
+    DryRun,
+    Encoding,
+    Meta,
+    Run,
+    Yes,
+    agreed,
+    command,
+    pairs,
+    progress_bar,
+    text_or_input,
+)
 from wellkept.open import scrubber_of
 
 app, GROUP = typer.Typer(), "Write"
 At = Annotated[str | None, typer.Option(help="When it was said (ISO 8601).")]
-Encoding = Annotated[str | None, typer.Option(help="Such as cp1250, for a file whose encoding is detected wrongly.")]
 Text = Annotated[str, typer.Argument(help="The text, or - for standard input.")]
 
 
@@ -102,6 +112,9 @@ def import_from(
     keep_days: Annotated[float | None, typer.Option(min=1, help="Keep the imported history this long.")] = None,
     encoding: Encoding = None,
     yes: Yes = False,
+    from_user: Annotated[
+        str | None, typer.Option(help="Whose memories to take from a mem0 file. Default: --user.")
+    ] = None,
 ) -> None:
     """Bring in an export of wellkept's, or another tool's memories or transcripts."""
     mem = run.mem
@@ -116,7 +129,9 @@ def import_from(
         if not agreed("Import it?", yes):
             raise typer.Exit(1)
     with progress_bar("Importing") as progress:
-        report = mem.import_from(path, dry_run=dry_run, keep_days=keep_days, encoding=encoding, progress=progress)
+        report = mem.import_from(
+            path, dry_run=dry_run, keep_days=keep_days, encoding=encoding, from_user=from_user, progress=progress
+        )
     if dry_run:
         display.tell("Dry run: nothing was stored." + (f"\n{display.to_erase(report)}" if report.erased else ""))
     if report.messages and report.history_days and keep_days is None:

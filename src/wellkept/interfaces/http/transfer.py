@@ -37,6 +37,7 @@ class ImportQuery(BaseModel):
     dry_run: bool = False
     keep_days: Annotated[float | None, Field(gt=0, le=36500)] = None
     encoding: str | None = None
+    from_user: str | None = None
 
 
 class SizeLimits(BaseModel):
@@ -114,9 +115,7 @@ def _import(bearer: Bearer, content: bytes, asked: ImportQuery, progress: Progre
     with bearer.service.scratch_folder() as folder:
         path = Path(folder, _file_name(bearer.mem.scrub(asked.name)))
         path.write_bytes(content)
-        return bearer.mem.import_from(
-            path, dry_run=asked.dry_run, keep_days=asked.keep_days, encoding=asked.encoding, progress=progress
-        )
+        return bearer.mem.import_from(path, **asked.model_dump(exclude={"name"}), progress=progress)
 
 
 def _file_name(name: str) -> str:

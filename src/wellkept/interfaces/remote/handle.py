@@ -148,12 +148,14 @@ class RemoteHandle(Handle):
         dry_run: bool = False,
         keep_days: float | None = None,
         encoding: str | None = None,
+        from_user: str | None = None,
         progress: Progress | None = None,
     ) -> Report:
         from wellkept.formats.imports.finding import repository_of
         from wellkept.interfaces.remote import uploads
 
-        query, problems = {"dry_run": dry_run, "keep_days": keep_days, "encoding": encoding}, list[str]()
+        query = {"dry_run": dry_run, "keep_days": keep_days, "encoding": encoding, "from_user": from_user}
+        problems: list[str] = []
         repository = repository_of(user_path(path))
         names_a_project = self._identity.get("project") or self._identity.get("repository")
         is_redirected = repository and not names_a_project and self.current_project() is None

@@ -1,6 +1,6 @@
 """The audit log: one hash chain a person."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -49,7 +49,7 @@ class Events(Table):
         self,
         person: str,
         *,
-        action: str | None = None,
+        actions: Collection[str] | None = None,
         record: str | None = None,
         code: str | None = None,
         since: datetime | None = None,
@@ -61,7 +61,6 @@ class Events(Table):
         conditions: dict[str, Any] = {
             "tenant = ?": self._tenant,
             "person = ?": person,
-            "action = ?": action,
             "record = ?": record,
             "code = ?": code,
             "at >= ?": since and to_micros(since),
@@ -69,9 +68,11 @@ class Events(Table):
             "number < ?" if newest_first else "number > ?": after,
         }
         given = {condition: value for condition, value in conditions.items() if value is not None}
-        sql = f"SELECT number, at, action, record, code, hash FROM events WHERE {' AND '.join(given)} ORDER BY number"
+        among = "" if actions is None else f"AND action IN ({', '.join('?' * len(actions)) or 'NULL'})"
+        sql = f"SELECT number, at, action, record, code, hash FROM events WHERE {' AND '.join(given)} {among}"
+        sql += " ORDER BY number"
         sql += " DESC" * newest_first + ("" if limit is None else f" LIMIT {limit:d}")
-        for row in self._db.stream(sql, list(given.values())):
+        for row in self._db.stream(sql, [*given.values(), *(actions or ())]):
             yield Event(number=row[0], at=from_micros(row[1]), action=row[2], record=row[3], code=row[4], hash=row[5])
 
     def counts(self, person: str) -> dict[str, int]:

@@ -113,8 +113,10 @@ class Memories(RecordTable[Memory]):
         """Those from format 1, which have yet to be read for their subjects."""
         return self._select(spaces, "r.links IS NULL", limit=limit)
 
-    def with_links(self, spaces: Spaces) -> list[Memory]:
-        return self._select(spaces, "r.links != '[]'", order=BY_ID)
+    def current_with_text(self, spaces: Spaces, text: str) -> list[Memory]:
+        """Whatever the case of its ASCII letters, and with or without a full stop."""
+        condition = "r.status = 'current' AND lower(rtrim(r.text, '.')) = lower(rtrim(?, '.'))"
+        return self._select(spaces, condition, [text])
 
     def mark_used(self, ids: Iterable[str], now: datetime) -> None:
         sql = "UPDATE memories SET used_at = ? WHERE tenant = ? AND id = ?"
