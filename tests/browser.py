@@ -6,8 +6,8 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 DESKTOP, PHONE = {"width": 1240, "height": 800}, {"width": 375, "height": 740}
-MENU = ("Memories", "Review", "Sessions", "Subjects", "Files", "Agent view", "Import & export", "Forget", "Metrics")
-MENU += ("Audit log",)
+MENU = ("Memories", "Review", "Agenda", "Profile", "Sessions", "Subjects", "Files", "Agent view", "Import & export")
+MENU += ("Forget", "Metrics", "Audit log")
 expect.set_options(timeout=30_000)
 
 

@@ -20,12 +20,16 @@ def every_page(console):
     """Show each page and dialog in turn, and yield its name."""
     page, report = console.page, console.memory("reports DOCX")
     receipt = console.mem.forget(console.memory("Maya").id)
+    console.mem.scoped(project="harbor-site").observe("The mockups are due next Friday. todo: get the photos")
     console.sign_in()
     for title in MENU:
         console.visit(page.locator("nav a", has_text=title).get_attribute("href"), title)
         yield title.split()[0].lower()
     console.visit(f"memory/{report.id}", "Memory")
     yield "memory"
+    console.press("Move…")
+    yield "move"
+    console.press("Cancel")
     console.visit(f"message/{report.supports[0]}", "Conversation")
     yield "conversation"
     console.visit(f"file/{console.mem.files(name='scope.md', all_projects=True)[0].id}", "scope.md")
@@ -60,7 +64,7 @@ def test_every_page_passes_an_accessibility_check_in_both_themes_and_fits_a_phon
         assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"], name
         console.picture(f"{name}-phone")
         page.set_viewport_size(DESKTOP)
-    assert len(found) == 36 and {where: rules for where, rules in found.items() if rules} == {}
+    assert len(found) == 42 and {where: rules for where, rules in found.items() if rules} == {}
 
 
 def test_on_a_phone_the_menu_shows_every_page(console):

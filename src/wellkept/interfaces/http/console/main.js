@@ -5,7 +5,7 @@ import { button, isTyping } from "./lib/controls.js";
 import { fill, h } from "./lib/dom.js";
 import { empty, page } from "./lib/layout.js";
 import { keep, kept } from "./lib/navigation.js";
-import { clearLastingToast } from "./lib/toast.js";
+import { clearLastingToast, clearToast } from "./lib/toast.js";
 import { askOtherTabs, setToken, token } from "./lib/token.js";
 import { signIn } from "./pages/sign-in.js";
 import { routeOf } from "./routes.js";
@@ -71,7 +71,7 @@ async function render({ isRefresh = false } = {}) {
   (again || content.querySelector("h1")).focus({ preventScroll: true });
   scrollTo(0, scroll);
   const target = content.querySelector(".target");
-  target?.scrollIntoView({ block: target.offsetHeight < innerHeight ? "center" : "start" });
+  if (!scroll) target?.scrollIntoView({ block: target.offsetHeight < innerHeight ? "center" : "start" });
 }
 
 history.scrollRestoration = "manual";
@@ -79,7 +79,7 @@ addEventListener("click", (event) => event.target.closest("a[href^='#']") && kee
 addEventListener("hashchange", () => (clearLastingToast(), render()));
 addEventListener("refresh", () => render({ isRefresh: true }));
 addEventListener("online", () => hasFailed && render());
-addEventListener("signed-out", (event) => (app.removeAttribute("aria-busy"), showSignIn(event.detail)));
+addEventListener("signed-out", (event) => (app.removeAttribute("aria-busy"), clearToast(), showSignIn(event.detail)));
 addEventListener("keydown", (event) => {
   const search = document.querySelector("input[type=search]");
   if (event.key !== "/" || !search || isTyping(event)) return;

@@ -1,5 +1,6 @@
 // Which page an address shows: #NAME, or #NAME/ID for one record.
 
+import { agenda } from "./pages/agenda.js";
 import { agentView } from "./pages/agent-view.js";
 import { audit } from "./pages/audit.js";
 import { aroundMessage, fromStart } from "./pages/conversation.js";
@@ -9,6 +10,7 @@ import { forget, receipt } from "./pages/forget.js";
 import { memories } from "./pages/memories.js";
 import { memory } from "./pages/memory.js";
 import { metrics } from "./pages/metrics.js";
+import { profile } from "./pages/profile.js";
 import { review } from "./pages/review.js";
 import { sessions } from "./pages/sessions.js";
 import { subject, subjects } from "./pages/subjects.js";
@@ -18,6 +20,8 @@ import { transfer } from "./pages/transfer.js";
 export const MENU = {
   memories: ["Memories", memories, "M6 3h12v18l-6-4.5L6 21z"],
   review: ["Review", review, "M3 13l3-8h12l3 8v6H3zM3 13h5l1 3h6l1-3h5"],
+  agenda: ["Agenda", agenda, "M4 6h16v14H4zM4 10h16M8 3v4M16 3v4"],
+  profile: ["Profile", profile, "M3 5h18v14H3zM7 10a2 2 0 1 0 4 0 2 2 0 1 0-4 0M6 16c1-3 5-3 6 0M15 10h3M15 14h3"],
   sessions: ["Sessions", sessions, "M4 5h16v11H9l-5 4z"],
   subjects: ["Subjects", subjects, "M8 8a4 4 0 1 0 8 0 4 4 0 1 0-8 0M4 21c0-4 4-6 8-6s8 2 8 6"],
   files: ["Files", files, "M6 3h8l4 4v14H6zM14 3v4h4"],

@@ -13,7 +13,19 @@ export const viewOf = (name) => (name ? `project:${name}` : PERSONAL);
 export const projectIn = (view) => view.match(/^project:(.*)/s)?.[1];
 
 export const view = () => sessionStorage.getItem("view") ?? ALL;
-export const setView = (chosen) => sessionStorage.setItem("view", chosen);
+
+export function setView(chosen) {
+  sessionStorage.setItem("view", chosen);
+  dropPlaces();
+}
+
+// Where the user last chose to put something new, by the chooser's label. It holds until the view changes.
+const places = () => JSON.parse(sessionStorage.getItem("places") ?? "{}");
+export const lastPlace = (label) => places()[label];
+export const keepPlace = (label, where) =>
+  sessionStorage.setItem("places", JSON.stringify({ ...places(), [label]: where }));
+export const dropPlaces = () => sessionStorage.removeItem("places");
+
 export const inView = () => ({ project: projectIn(view()) });
 
 export async function loadAccount() {

@@ -14,7 +14,8 @@ function headersFor(where) {
 }
 
 function address(path, query) {
-  const given = Object.entries(query).filter(([, value]) => value != null && value !== "");
+  const pairs = Object.entries(query).flatMap(([name, values]) => [values].flat().map((value) => [name, value]));
+  const given = pairs.filter(([, value]) => value != null && value !== "");
   return given.length ? `${path}?${new URLSearchParams(given)}` : path;
 }
 

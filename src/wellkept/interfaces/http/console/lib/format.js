@@ -7,7 +7,7 @@ const MOMENT = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeSty
 export const day = (time) => DAY.format(new Date(time));
 export const clock = (time) => TIME.format(new Date(time));
 export const moment = (time) => MOMENT.format(new Date(time));
-export const capital = (word) => word[0].toUpperCase() + word.slice(1);
+export const capital = (word) => word.charAt(0).toUpperCase() + word.slice(1);
 export const dotted = (...parts) => parts.filter(Boolean).join(" · ");
 
 export function counted(count, noun) {
@@ -21,3 +21,5 @@ export function size(bytes) {
 
 export const scrubbed = (count) =>
   count ? `${counted(count, "secret")} ${count === 1 ? "was" : "were"} redacted.` : "";
+
+export const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();

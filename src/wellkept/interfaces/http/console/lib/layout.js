@@ -5,7 +5,7 @@ import { h } from "./dom.js";
 const TONES = {
   good: ["current", "fresh", "ok", "pinned", "verified", "confirmed"],
   warn: ["pending", "conflicted", "disputed", "aging", "stale", "sensitive", "not verified yet"],
-  bad: ["invalidated", "failed", "denied", "deleted", "erased"],
+  bad: ["invalidated", "failed", "missed", "denied", "deleted", "erased"],
 };
 
 export const toneOf = (word) => Object.keys(TONES).find((tone) => TONES[tone].includes(word)) ?? "plain";

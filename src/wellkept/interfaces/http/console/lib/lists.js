@@ -11,7 +11,7 @@ const PAUSE = 350; // milliseconds of no typing before a search
 // Fills `into` from `load({ after, limit })`. Resolves to it and a button for more, or to null if there is nothing.
 // As many rows are shown again when the user comes back; `name` tells a page's lists apart.
 export async function paged(into, load, row, { limit = 30, name = "rows", frame = into } = {}) {
-  let after;
+  let after, adding;
   let count = 0;
   const more = h(".row.middle", button("Show more", showMore));
   async function add(wanted) {
@@ -19,12 +19,14 @@ export async function paged(into, load, row, { limit = 30, name = "rows", frame 
     into.append(...items.map((item) => row(item)).filter(Boolean));
     [after, count, more.hidden] = [next, count + items.length, !next];
   }
-  async function showMore() {
-    await add(limit);
-    if (into.isConnected) keep({ [name]: count });
+  function showMore() {
+    adding ??= (after ? add(limit) : Promise.resolve())
+      .then(() => into.isConnected && keep({ [name]: count }))
+      .finally(() => (adding = null));
+    return adding;
   }
   await add(Math.min(kept()[name] ?? limit, LARGEST_PAGE));
-  return into.childElementCount || after ? h(".stack", frame, more) : null;
+  return into.childElementCount || after ? Object.assign(h(".stack", frame, more), { showMore }) : null;
 }
 
 // A `load` for what is at hand already.

@@ -5,7 +5,12 @@ const SHARED = ["token", "view"];
 const tabs = new BroadcastChannel("wellkept");
 
 export const token = () => sessionStorage.getItem("token");
-export const setToken = (secret) => sessionStorage.setItem("token", secret);
+
+export function setToken(secret) {
+  if (secret !== token()) sessionStorage.clear(); // it may be someone else's
+  sessionStorage.setItem("token", secret);
+  dispatchEvent(new Event("signed-in"));
+}
 
 export function dropToken(reason) {
   sessionStorage.clear();

@@ -34,6 +34,7 @@ export async function agentView() {
     { rows: 2, placeholder: "Leave it empty to see what a session starts with." },
     kept().prompt,
   );
+  prompt.addEventListener("input", () => keep({ prompt: prompt.value }));
   const result = h(".stack.results");
   const show = async () => fill(result, await explained(prompt.value.trim() || null));
   const ask = () => (keep({ prompt: prompt.value, rows: undefined }), show());

@@ -10,6 +10,23 @@ import { addressOf } from "../parts/records.js";
 
 const COLUMNS = ["#", "Time", "Action", "Record", "Code", "Hash"];
 
+// What the other pages call an action, where that is not its name in the log.
+const MEANINGS = {
+  created: "saved, remembered",
+  reinforced: "said again",
+  superseded: "replaced, corrected",
+  conflicted: "disputed",
+  rejected: "not admitted",
+  dismissed: "rejected in review",
+  invalidated: "rejected, marked as wrong",
+  completed: "marked as done",
+  undone: "undo",
+  observed: "message stored",
+  erased: "forgotten, deleted",
+  denied: "refused",
+  "file-committed": "uploaded",
+};
+
 // A record that is gone gets no link.
 function linkFor(event, records, receipts) {
   if (records.has(event.record)) return addressOf(records.get(event.record));
@@ -22,7 +39,7 @@ function row({ event, href, text }) {
     "tr",
     h("td.quiet.minor", event.number),
     h("td", moment(event.at)),
-    h("td", badge(event.action)),
+    h("td", badge(event.action), MEANINGS[event.action] && h("p.quiet", MEANINGS[event.action])),
     h("td.record", h(href ? "a.mono" : "span.mono", { href }, event.record), text && h("p.quiet", text)),
     h("td.quiet.minor", event.code),
     h("td.mono.quiet.minor", event.hash.slice(0, 8)),
@@ -30,7 +47,9 @@ function row({ event, href, text }) {
 }
 
 async function find(words, receipts) {
-  const action = { action: words.toLowerCase() };
+  const wanted = words.toLowerCase();
+  const meant = Object.keys(MEANINGS).filter((name) => `${name} ${MEANINGS[name]}`.includes(wanted));
+  const action = { action: words && [wanted, ...meant] };
   const isAction = !words || (await get("/events", { ...action, limit: 1 })).items.length > 0;
   const filter = isAction ? action : { record: words };
   async function load(asked) {
@@ -52,7 +71,7 @@ async function find(words, receipts) {
   );
   const frame = h(".card.list.wide", { tabindex: 0, role: "region", "aria-label": "Events" }, h("table", head, rows));
   const advice = words
-    ? "Give a whole action, such as erased, or a record's id."
+    ? "Give an action, such as erased, or a record's id."
     : "Every change, erasure and refusal is noted here.";
   return (await paged(rows, load, row, { frame })) ?? empty("No events", advice);
 }

@@ -7,6 +7,8 @@ import { openDialog } from "../lib/dialog.js";
 import { fill, h } from "../lib/dom.js";
 import { clock, counted, day, moment } from "../lib/format.js";
 import { page } from "../lib/layout.js";
+import { keep, kept } from "../lib/navigation.js";
+import { distilled } from "../parts/distilled.js";
 import { erase } from "../parts/erase.js";
 import { placeChooser } from "../parts/place-chooser.js";
 import { gone, learnedLink, place, speakerOf } from "../parts/records.js";
@@ -14,6 +16,7 @@ import { announce, remember } from "../parts/remember.js";
 
 const AROUND = 10;
 const MORE = 50;
+const MOST = 1000; // that the server gives on each side
 const LONG = { lines: 12, characters: 1200 };
 
 const turnsAround = (id, before, after) => get(`/messages/${encodeURIComponent(id)}/conversation`, { before, after });
@@ -24,7 +27,7 @@ function rememberFrom(message, onSaved) {
   const text = h("textarea", { rows: 4 }, message.text);
   const chooser = placeChooser("Save to", {
     projects: project && mayChange(message) ? [project] : [],
-    chosen: project,
+    start: { project },
   });
   async function save() {
     const statement = { text: text.value, from_message: message.id };
@@ -62,6 +65,7 @@ function turn(message, learned, { isEntry, isMarked, since }) {
   showLessons();
   return h(
     `li.turn.stack.tight.${message.role}${isEntry && isMarked ? ".target" : ""}`,
+    { tabindex: -1 },
     h(
       ".row",
       h("strong.text", speakerOf(message)),
@@ -79,23 +83,28 @@ function turn(message, learned, { isEntry, isMarked, since }) {
 }
 
 // A button that adds the turns before the first on the page, or after the last.
-function moreTurns(side, edge, count, add) {
+function moreTurns(side, edge, { count, shown }, turns, rows) {
   const holder = h(".row.middle");
   async function load() {
     const found = await turnsAround(edge.id, side === "earlier" ? MORE : 0, side === "later" ? MORE : 0);
-    add(
-      found.messages.filter((message) => message.id !== edge.id),
-      found.learned,
-    );
+    const added = found.messages.filter((message) => message.id !== edge.id);
+    // The turn beside the button stays where it is on the screen, and takes the focus.
+    const beside = side === "earlier" ? turns.firstElementChild : turns.lastElementChild;
+    const { top } = beside.getBoundingClientRect();
+    turns[side === "earlier" ? "prepend" : "append"](...rows(added, found.learned));
+    if (turns.isConnected) keep({ [side]: (shown += added.length) });
     [edge, count] = [found.messages.at(side === "earlier" ? 0 : -1), found[side]];
     offer();
+    beside.focus({ preventScroll: true });
+    scrollBy(0, beside.getBoundingClientRect().top - top);
   }
   const offer = () => fill(holder, count > 0 && button(`Show ${side} (${count.toLocaleString()})`, load));
   return offer();
 }
 
 async function conversation(id, isMarked) {
-  const found = await turnsAround(id, AROUND, isMarked ? AROUND : MORE).catch((error) => {
+  const { earlier: before = AROUND, later: after = isMarked ? AROUND : MORE } = kept();
+  const found = await turnsAround(id, Math.min(before, MOST), Math.min(after, MOST)).catch((error) => {
     if (error.status !== 404) throw error;
   });
   if (!found) return gone("Conversation", "conversation");
@@ -115,11 +124,12 @@ async function conversation(id, isMarked) {
   );
   return page(
     "Conversation",
-    null,
+    typeof first.metadata.title === "string" && h("strong.text", first.metadata.title),
     summary,
-    moreTurns("earlier", first, earlier, (...more) => turns.prepend(...rows(...more))),
+    await distilled(first),
+    moreTurns("earlier", first, { count: earlier, shown: before }, turns, rows),
     turns,
-    moreTurns("later", messages.at(-1), later, (...more) => turns.append(...rows(...more))),
+    moreTurns("later", messages.at(-1), { count: later, shown: after }, turns, rows),
   );
 }
 

@@ -1,16 +1,18 @@
 // One memory, of whichever project: what it says, where it came from, and how it has changed.
 
-import { isMemory, mayChange, mayWrite, whereIs } from "../lib/account.js";
+import { account, isMemory, mayChange, mayWrite, whereIs } from "../lib/account.js";
 import { get, lookup } from "../lib/api.js";
 import { button, field, form, submit } from "../lib/controls.js";
 import { h } from "../lib/dom.js";
+import { drafted, dropDraft } from "../lib/drafts.js";
 import { day, dotted, moment } from "../lib/format.js";
 import { badge, card, facts, list, page, section } from "../lib/layout.js";
 import { go, recount, refresh } from "../lib/navigation.js";
 import { toast } from "../lib/toast.js";
-import { ANSWERS, correct, setPinned, undo } from "../parts/answers.js";
+import { ANSWERS, correct, redrawing, setPinned, undo } from "../parts/answers.js";
 import { erase } from "../parts/erase.js";
-import { addressOf, gone, marks, recordRow, subjectAddress } from "../parts/records.js";
+import { move } from "../parts/move.js";
+import { addressOf, gone, marks, quotations, recordRow, subjectAddress } from "../parts/records.js";
 import { announce } from "../parts/remember.js";
 
 const MOST_SOURCES = 10;
@@ -25,12 +27,16 @@ function actions(memory, canUndo) {
   const takeBack = () => undo(memory).then(() => changed("Undone."));
   const answer = (name, label, done, style) => {
     const send = () => ANSWERS[name].send(memory).then(() => changed(done, button("Undo", takeBack, "small")));
-    return button(label, send, style);
+    return button(label, () => send().catch(redrawing), style);
   };
   const pin = () => setPinned(memory, !memory.pinned).then(() => changed(memory.pinned ? "Unpinned." : "Pinned."));
   const waiting = () => [
     answer("confirm", "Confirm", "Confirmed.", "primary"),
     answer("reject", "Reject", "Rejected."),
+  ];
+  const disputed = () => [
+    answer("confirm", "Keep this, and reject what disputes it", "Confirmed. What disputed it was rejected."),
+    answer("both", "Keep both", "Both were kept."),
   ];
   const expired = () => !memory.valid_until && answer("confirm", "Still true", "It is in use again.");
   const byStatus = {
@@ -38,7 +44,7 @@ function actions(memory, canUndo) {
     conflicted: () => [waiting(), answer("both", "Keep both", "Both were kept.")],
     current: () => [
       button(memory.pinned ? "Unpin" : "Pin", pin),
-      answer("confirm", "Still true", "Confirmed."),
+      memory.conflicts_with.length ? disputed() : answer("confirm", "Still true", "Confirmed."),
       answer("reject", "Mark as wrong", "Marked as wrong. Agents are no longer given it."),
     ],
     expired: expired,
@@ -46,10 +52,9 @@ function actions(memory, canUndo) {
   };
   const forget = () => erase({ id: memory.id }, { where: whereIs(memory), then: "memories" });
   const choices = mayChange(memory) && [byStatus[memory.status]?.(), canUndo && button("Undo my answer", takeBack)];
-  return mayWrite() && h(".row", choices, button("Forget", forget, "danger.push"));
+  const moving = mayChange(memory) && memory.user === account.user && button("Move…", () => move(memory));
+  return mayWrite() && h(".row", choices, moving, button("Forget", forget, "danger.push"));
 }
-
-const quotations = ({ learned_by, evidence }) => (learned_by === "model" ? evidence.split("\n") : [evidence]);
 
 const version = (shown) => (memory) =>
   h(
@@ -57,7 +62,7 @@ const version = (shown) => (memory) =>
     h(".row", h("strong", `Version ${memory.version}`), badge(memory.status)),
     memory.id === shown.id ? h("p.text", memory.text) : h("a.text", { href: addressOf(memory) }, memory.text),
     h("p.quiet.text", dotted(moment(memory.stated_at), `by ${memory.user} (${memory.source})`, memory.reason)),
-    memory.evidence !== memory.text && quotations(memory).map((quote) => h("blockquote.text", quote)),
+    memory.evidence !== memory.text && quotations(memory),
   );
 
 function details(memory) {
@@ -75,10 +80,13 @@ function details(memory) {
 }
 
 function editor(memory) {
-  const text = h("textarea", { required: true }, memory.text);
-  const reason = h("input");
+  const names = [`${memory.id}:text`, `${memory.id}:reason`];
+  const text = drafted(names[0], h("textarea", { required: true }, memory.text));
+  const reason = drafted(names[1], h("input"));
   async function save() {
-    go(`memory/${announce(await correct(memory, text.value, reason.value), { withLink: false }).id}`);
+    const saved = announce(await correct(memory, text.value, reason.value), { withLink: false });
+    dropDraft(...names);
+    go(`memory/${saved.id}`);
   }
   const fields = [field("It should say", text), field("Why it changed (optional)", reason)];
   return card("Correct it", form("stack.snug", save, fields, h(".row", submit("Save as a new version"))));

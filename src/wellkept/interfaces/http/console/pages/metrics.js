@@ -54,7 +54,7 @@ export async function metrics() {
     .filter(Boolean);
   return page(
     "Metrics",
-    "Computed from this store. Recall and relevance need labels: run wellkept eval.",
+    "Recalls, erasures and refusals are counted over all your projects. Recall and relevance need labels: run wellkept eval.",
     h(".tiles", rates, others),
     charts.length
       ? h(".columns.halves", charts)

@@ -94,7 +94,9 @@ class Inbox {
 function handleKey(inbox, key) {
   const index = inbox.cards.findIndex((card) => card.element.contains(document.activeElement));
   const card = inbox.cards[index];
-  if (key === "j" || key === "k") inbox.cards[Math.max(index + (key === "j" ? 1 : -1), 0)]?.element.focus();
+  const moveTo = (position) => inbox.cards[Math.max(position, 0)]?.element.focus();
+  if (key === "j" && card === inbox.cards.at(-1)) inbox.showMore().then(() => moveTo(index + 1), showError);
+  else if (key === "j" || key === "k") moveTo(index + (key === "j" ? 1 : -1));
   else if (key === "u") inbox.undo().catch(showError);
   else if (key === "x") card?.box.click();
   else if (card) inbox.answer([card], ANSWER_KEYS[key]).catch(showError);
@@ -182,6 +184,7 @@ export async function review() {
     return { items: cards, next };
   }
   const cards = await paged(h(".stack", { onchange: bar.update }), load, (card) => card.element, { limit: 20 });
+  inbox.showMore = async () => cards?.showMore();
   const keys = h(
     "p.quiet.keys",
     Object.entries(KEYS).map(([key, meaning]) => h("span", h("kbd", key), ` ${meaning}`)),

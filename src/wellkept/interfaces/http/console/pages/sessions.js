@@ -1,6 +1,6 @@
 // The history as a timeline of sessions, and a search of its messages.
 
-import { getInView, postInView } from "../lib/account.js";
+import { getInView } from "../lib/account.js";
 import { h } from "../lib/dom.js";
 import { clock, counted, day, dotted } from "../lib/format.js";
 import { empty, page } from "../lib/layout.js";
@@ -26,13 +26,14 @@ function entry(session) {
     session.recap.map(recapLine),
     session.learned_count > 0 && [h("dt", "Learned"), h("dd", h("ul.learned", learned))],
   ];
-  const title = `${day(session.started_at)}, ${clock(session.started_at)}`;
+  const when = `${day(session.started_at)}, ${clock(session.started_at)}`;
+  const link = h("a", { href: `#session/${session.id}` }, session.title ?? when);
   return h(
     "li",
     h(
       "article.card.stack.snug",
-      h(".row", h("h2", h("a", { href: `#session/${session.id}` }, title)), h(".push", place(session))),
-      h("p.quiet.text", dotted(counted(session.messages, "message"), session.name)),
+      h(".row", h("h2.text", link), h(".push", place(session))),
+      h("p.quiet.text", dotted(counted(session.messages, "message"), session.title ? when : session.name)),
       session.recap.length + session.learned_count > 0 && h("dl.recap", lines),
     ),
   );
@@ -45,9 +46,8 @@ async function find(words) {
       (await paged(h("ol.timeline.of-cards"), (asked) => getInView("/sessions", asked), entry, { limit: 10 })) ?? none
     );
   }
-  const { items } = await postInView("/search", { query: words, browsing: true });
-  const load = (asked) => getInView("/messages", { ...asked, contains: words, newest_first: true });
-  return (await matches(items, load)) ?? empty("Nothing matches", "Try other words, a speaker's name or a date.");
+  const advice = "Try other words, a speaker's name or a date.";
+  return (await matches(words, "/search", "/messages")) ?? empty("Nothing matches", advice);
 }
 
 export async function sessions() {

@@ -3,7 +3,7 @@
 import { ALL, getInView, mayWrite, postInView, setView, view } from "../lib/account.js";
 import { button } from "../lib/controls.js";
 import { h } from "../lib/dom.js";
-import { counted, day } from "../lib/format.js";
+import { counted, day, dotted, folded } from "../lib/format.js";
 import { empty, list, page, section } from "../lib/layout.js";
 import { paged, searchable, slicesOf } from "../lib/lists.js";
 import { refresh } from "../lib/navigation.js";
@@ -11,8 +11,6 @@ import { erase } from "../parts/erase.js";
 import { addressOf, place, recordRow, subjectAddress } from "../parts/records.js";
 
 const CHANGES = { superseded: "Replaced", invalidated: "Marked as wrong", expired: "Expired", archived: "Archived" };
-
-const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
 const tile = (subject) =>
   h(
@@ -22,7 +20,7 @@ const tile = (subject) =>
     h(
       "div",
       h("strong.text", subject.name),
-      h("p.quiet.text", [counted(subject.count, "memory"), ...subject.aliases].join(" · ")),
+      h("p.quiet.text", [counted(subject.count, "current memory"), ...subject.aliases].join(" · ")),
     ),
   );
 
@@ -67,9 +65,12 @@ export async function subject(name) {
     paged(list(), slicesOf(waiting), recordRow, { limit: 5, name: "waiting" }),
     paged(h("ol.timeline"), slicesOf(ended), (memory) => change(memory, successors), { limit: 10, name: "changes" }),
   ]);
+  const shares = Object.entries({ current, waiting, earlier: ended }).map(
+    ([state, some]) => some.length > 0 && `${some.length.toLocaleString()} ${state}`,
+  );
   const tools = h(
     ".row",
-    h("span.quiet", `${counted(current.length, "current memory")} · ${counted(ended.length, "change")}`),
+    h("span.quiet", dotted(counted(all.length, "memory"), ...shares)),
     view() !== ALL && button("Look in all my projects", () => (setView(ALL), refresh()), "small"),
     mayWrite() && button("Erase all about them", () => erase({ about: name }, { then: "subjects" }), "danger.push"),
   );

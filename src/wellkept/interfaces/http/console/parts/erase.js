@@ -1,6 +1,6 @@
 // The dialog that shows what an erasure would take and leave, carries it out, and gives the receipt.
 
-import { account } from "../lib/account.js";
+import { account, dropPlaces } from "../lib/account.js";
 import { post } from "../lib/api.js";
 import { button, checkbox, tick } from "../lib/controls.js";
 import { openDialog } from "../lib/dialog.js";
@@ -32,7 +32,8 @@ function including(request, offers) {
 
 function described({ about, project, user }) {
   const line = (before, name, after) => h("p.text", before, h("strong", name), after);
-  if (about) return line("Everything about ", about, ", in all your projects.");
+  const reach = ", in all your projects. It includes earlier versions, and what only says “she” or “they” of it.";
+  if (about) return line("Everything about ", about, reach);
   if (project) return line("The project ", project, ", or your part of it if it is another user's.");
   const ending = user === account.user ? " You will be signed out, so save the receipt when it is shown." : "";
   return user && line("All the records, tokens and earlier receipts of the user ", user, `.${ending}`);
@@ -138,6 +139,7 @@ export async function erase(selector, { where, then } = {}) {
   }
 
   async function carryOut(request) {
+    if (request.project || request.including_projects?.length) dropPlaces();
     dialog.say("Erasing and verifying. This cannot be cancelled.");
     try {
       showReceipt(request, await dialog.whileLocked(() => post("/forget", request, where)));

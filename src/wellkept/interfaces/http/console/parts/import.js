@@ -7,6 +7,7 @@ import { counted, dotted, size } from "../lib/format.js";
 import { bullets, card, notice } from "../lib/layout.js";
 import { recount } from "../lib/navigation.js";
 import { toast } from "../lib/toast.js";
+import { encodingField } from "./encoding.js";
 import { placeChooser } from "./place-chooser.js";
 import { checkSize, sizeLimits } from "./upload.js";
 
@@ -17,6 +18,8 @@ const FIGURES = {
   held: "For your review",
   temporary: "Kept for now",
   messages: "Messages",
+  updated: "Changed in state",
+  erased: "Erased",
   known: "There already",
   rejected: "Not kept",
   scrubbed: "Secrets redacted",
@@ -42,6 +45,14 @@ function summary(report) {
   ];
 }
 
+const erasureWarning = ({ erased, to_erase: texts }) =>
+  notice(
+    "bad",
+    h("strong", `It would erase ${counted(erased, "record")} here, for good`),
+    h("p", "They were erased where the export was made.", texts.length < erased && " These are the first."),
+    h(".scroll", { tabindex: 0 }, bullets(texts)),
+  );
+
 // Resolves to the report. The bar goes through each stage in turn: the upload, reading, and learning.
 async function send(file, query, where, into) {
   const [bar, words] = [h("progress", { "aria-labelledby": "stage" }), h("p.text", { id: "stage" })];
@@ -64,7 +75,8 @@ async function send(file, query, where, into) {
 export async function importer() {
   const { import_bytes: mostBytes } = await sizeLimits();
   const chooser = placeChooser("Import into");
-  const encoding = h("input", { placeholder: "Detected, or such as cp1250" });
+  const encoding = encodingField();
+  const fromUser = h("input", { placeholder: "If a mem0 file has several" });
   const days = h("input", { type: "number", min: 1, max: 36500, placeholder: "As the store's settings say" });
   const stage = h(".stack.snug");
   let chosen;
@@ -73,9 +85,12 @@ export async function importer() {
     controls.disabled = true;
     try {
       checkSize(file, mostBytes);
-      const query = { dry_run: isDryRun, encoding: encoding.value.trim(), keep_days: days.value };
-      show(await send(file, query, chooser.where(), stage));
+      const given = { encoding: encoding.value(), from_user: fromUser.value.trim(), keep_days: days.value };
+      const report = await send(file, { ...given, dry_run: isDryRun }, chooser.where(), stage);
+      options.open ||= isDryRun && report.notes.length + report.problems.length > 0; // they may ask for one
+      show(report);
     } catch (error) {
+      options.open = true;
       const advice = !isDryRun && h("p", "Importing it again goes on from where this stopped, and adds nothing twice.");
       fill(stage, notice("bad", h("p.text", { role: "alert" }, error.message), advice));
       if (!stage.isConnected) throw error;
@@ -85,13 +100,16 @@ export async function importer() {
   }
 
   function showPlan(report) {
-    const isNothing = !(report.accepted + report.held + report.temporary + report.messages) && report.known > 0;
+    const added = report.accepted + report.held + report.temporary + report.messages;
+    const isNothing = !(added + report.updated + report.erased) && report.known > 0;
+    const [label, style] = report.erased ? ["Import and erase", "danger.solid"] : ["Import", "primary"];
     const cancel = () => ((chosen = null), fill(stage));
     fill(
       stage,
-      h("h3.text", { tabindex: -1 }, `What ${chosen.name} would add`),
+      h("h3.text", { tabindex: -1 }, `What ${chosen.name} would ${report.erased + report.updated ? "change" : "add"}`),
       h("p.quiet", dotted(...report.formats, size(chosen.size), "nothing is stored yet")),
       summary(report),
+      report.erased > 0 && erasureWarning(report),
       isNothing && h("p", "All of it has been imported before."),
       report.preview.length > 0 && [
         h("p.label", "The first memories"),
@@ -99,7 +117,7 @@ export async function importer() {
       ],
       h(
         ".row",
-        report.formats.length > 0 && button("Import", () => run(chosen, false, showResult), "primary"),
+        report.formats.length > 0 && button(label, () => run(chosen, false, showResult), style),
         button("Cancel", cancel),
       ),
     ).firstChild.focus();
@@ -121,7 +139,7 @@ export async function importer() {
   const options = h(
     "details",
     h("summary", "Options"),
-    h(".columns", field("Encoding", encoding), field("Days to keep its messages", days)),
+    h(".tiles", encoding.element, field("The user to import from", fromUser), field("Days to keep its messages", days)),
   );
   const zone = dropZone(
     "Drop a file here, or choose one",

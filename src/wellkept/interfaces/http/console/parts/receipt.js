@@ -7,7 +7,13 @@ import { failure } from "../lib/failure.js";
 import { counted, moment } from "../lib/format.js";
 import { badge, facts } from "../lib/layout.js";
 
-const NOUNS = { memories: "memory", messages: "message", files: "file", projects: "project" };
+const NOUNS = {
+  memories: "memory",
+  messages: "message",
+  files: "file",
+  file_versions: "file version",
+  projects: "project",
+};
 
 export const SELECTORS = {
   id: "One record",

@@ -40,9 +40,18 @@ export function marks(record) {
 export const recordRow = (record, why) =>
   h("a.item", { href: addressOf(record) }, h("p.text.clamp", record.text), marks(record), why && h("p.why", why));
 
-// What was learned from a session or a message.
+export const quotations = ({ learned_by, evidence }) =>
+  (learned_by === "model" ? evidence.split("\n") : [evidence]).map((quote) => h("blockquote.text", quote));
+
+// What was learned from a session or a message. A language model's wording comes with the words that it rests on.
 export const learnedLink = (memory) =>
-  h("li", h("a.text", { href: addressOf(memory) }, memory.text), " ", states(memory));
+  h(
+    "li",
+    h("a.text", { href: addressOf(memory) }, memory.text),
+    " ",
+    states(memory),
+    memory.learned_by === "model" && memory.evidence !== memory.text && quotations(memory),
+  );
 
 export const gone = (title, noun) =>
   page(title, null, empty(`This ${noun} is no longer here`, "It was erased, or its time ran out."));

@@ -34,6 +34,7 @@ export class ReviewCard {
     this.#actions = actions;
     this.memory = memory;
     this.answer = null;
+    this.others = [];
     this.box = checkbox({ "aria-label": `Select: ${memory.text.slice(0, 80)}` });
     this.element = h("article.card.stack.snug.question", { tabindex: -1 });
     this.update(records);
@@ -43,8 +44,18 @@ export class ReviewCard {
     return !this.answer && !this.isSettled && mayChange(this.memory);
   }
 
+  // What it would replace.
+  get standing() {
+    return this.memory.status === "conflicted" ? this.others : [];
+  }
+
+  // What disputes it, and goes if it is confirmed.
+  get challengers() {
+    return this.memory.status === "current" ? this.others : [];
+  }
+
   takes(name) {
-    return this.isOpen && (name !== "both" || this.memory.status === "conflicted");
+    return this.isOpen && (name !== "both" || this.memory.conflicts_with.length > 0);
   }
 
   // One answer can settle or change another card's question. `records` has what is stored now, by id.
@@ -53,15 +64,14 @@ export class ReviewCard {
     if (!this.answer) {
       this.isSettled = !stored || !isWaiting(stored);
       if (!this.isSettled) this.memory = stored;
-      const others = this.memory.status === "conflicted" ? this.memory.conflicts_with : [];
-      if (!this.isSettled) this.standing = others.map((id) => records.get(id)).filter(Boolean);
+      if (!this.isSettled) this.others = this.memory.conflicts_with.map((id) => records.get(id)).filter(Boolean);
     }
     this.draw();
   }
 
   draw() {
-    const { memory, answer, standing = [] } = this;
-    const state = JSON.stringify([answer, this.isSettled, memory.status, standing.map((other) => other.id)]);
+    const { memory, answer, standing, challengers } = this;
+    const state = JSON.stringify([answer, this.isSettled, memory.status, this.others.map((other) => other.id)]);
     if (state === this.#shown) return;
     this.#shown = state;
     const hadFocus = this.element.contains(document.activeElement);
@@ -72,6 +82,8 @@ export class ReviewCard {
       this.element,
       h(".row", mayChange(memory) && this.box, h("h2", QUESTIONS[kindOf(memory)]), h(".push", place(memory))),
       standing.length ? this.#sides() : statement(memory),
+      challengers.length > 0 &&
+        h(".side.stack.snug", h("p.label", "Confirming it rejects"), challengers.map(statement)),
       h("p.quiet", memory.status === "current" ? `Last confirmed on ${day(memory.validated_at)}.` : memory.reason),
       mayChange(memory) && h(".row", this.#choices(), h(".row.push", this.#result())),
     );
@@ -86,7 +98,8 @@ export class ReviewCard {
 
   #choices() {
     const edit = this.isOpen && h("a", { href: addressOf(this.memory) }, "Edit");
-    return [this.standing.length ? this.#choice("both") : [this.#choice("confirm"), this.#choice("reject")], edit];
+    const sides = !this.standing.length && [this.#choice("confirm"), this.#choice("reject")];
+    return [sides, this.standing.length + this.challengers.length > 0 && this.#choice("both"), edit];
   }
 
   #sides() {

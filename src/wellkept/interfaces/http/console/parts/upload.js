@@ -9,6 +9,7 @@ import { failure } from "../lib/failure.js";
 import { scrubbed, size } from "../lib/format.js";
 import { refresh } from "../lib/navigation.js";
 import { toast } from "../lib/toast.js";
+import { encodingField } from "./encoding.js";
 
 export const sizeLimits = () => get("/limits");
 
@@ -28,25 +29,40 @@ async function asBase64(file) {
   });
 }
 
-function announce(stored) {
+// A short text can fit several encodings, and only the user can tell which was meant.
+function askForEncoding(stored, file) {
+  const [dialog, encoding] = [openDialog(), encodingField()];
+  const again = () => dialog.whileLocked(() => uploadVersion(stored, file, encoding.value())).then(dialog.close);
+  const advice = h("p", `It was read as ${stored.read_as}. Reading it again makes a new version.`);
+  const buttons = [dialog.cancel(), button("Read it again", again, "primary")];
+  dialog.show(`The encoding of ${stored.name}`, [advice, encoding.element], buttons);
+}
+
+function announce(stored, file) {
   const saved =
     stored.versions > 1 ? `Saved as version ${stored.versions} of ${stored.name}.` : `Saved ${stored.name}.`;
   const secrets = stored.is_text
     ? "No secrets were found."
     : "It is not text, so it is kept as it is, with any secrets.";
-  toast(`${saved} ${scrubbed(stored.redactions) || secrets}`, { lasts: stored.redactions > 0 || !stored.is_text });
+  const isLegacy = stored.is_text && stored.read_as !== "utf-8";
+  const readAs = isLegacy ? ` It was read as ${stored.read_as}: check its accented letters.` : "";
+  toast(`${saved} ${scrubbed(stored.redactions) || secrets}${readAs}`, {
+    action: isLegacy && button("Choose the encoding", () => askForEncoding(stored, file), "small"),
+    lasts: stored.redactions > 0 || !stored.is_text || isLegacy,
+  });
   refresh();
 }
 
-export async function uploadVersion(stored, file) {
-  announce(await put(`/files/${stored.id}`, { content: await asBase64(file) }, whereIs(stored)));
+export async function uploadVersion(stored, file, encoding) {
+  announce(await put(`/files/${stored.id}`, { content: await asBase64(file), encoding }, whereIs(stored)), file);
 }
 
 // A file of the same name in that place gets a new version. Of one in another project, only the user can tell.
 export async function upload(file, where) {
   const content = await asBase64(file);
   const namesakes = await getAll("/files", { name: file.name, all_projects: true });
-  const send = async () => announce(await post("/files", { conversation: null, name: file.name, content }, where));
+  const body = { conversation: null, name: file.name, content };
+  const send = async () => announce(await post("/files", body, where), file);
   if (!namesakes.length || namesakes.some((other) => whereIs(other).project === where.project)) return send();
   const dialog = openDialog();
   const choice = (label, action, style) => button(label, () => dialog.whileLocked(action).then(dialog.close), style);
