@@ -166,16 +166,24 @@ def on_disk(settings: EmbedderSettings) -> tuple[Path, Path] | None:
     """The model's weights and tokenizer, if they are in its own folder or in the hub's cache."""
     folder = expanded(settings.model)
     if folder.is_dir():
-        weights = next((folder / file for file in _weight_files(settings) if (folder / file).is_file()), None)
-        return (weights, folder / "tokenizer.json") if weights and (folder / "tokenizer.json").is_file() else None
+        return _in_folder(folder, settings)
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    # Importing the hub's client adds a quarter to a cold prompt, so a pinned model's usual place is tried first.
+    usual = f"models--{settings.model.replace('/', '--')}/snapshots/{REVISIONS.get(settings.model)}"
     try:
-        return _from_the_hub(settings, may_download=False)
+        return _in_folder(Path(HF_HUB_CACHE, usual), settings) or _from_the_hub(settings, may_download=False)
     except (OSError, ValueError):
         return None
 
 
+def _in_folder(folder: Path, settings: EmbedderSettings) -> tuple[Path, Path] | None:
+    weights = next((folder / file for file in _weight_files(settings) if (folder / file).is_file()), None)
+    return (weights, folder / "tokenizer.json") if weights and (folder / "tokenizer.json").is_file() else None
+
+
 def _from_the_hub(settings: EmbedderSettings, *, may_download: bool) -> tuple[Path, Path]:
-    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     from huggingface_hub import hf_hub_download
 
     name, (*first, last) = settings.model, _weight_files(settings)
