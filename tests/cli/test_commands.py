@@ -12,7 +12,7 @@ import pytest
 from wellkept.core.config import EmbedderSettings
 from wellkept.core.folders import is_excluded, locate
 from wellkept.interfaces.cli.app import run
-from wellkept.models.embedder import _on_disk
+from wellkept.models.embedder import on_disk
 
 
 @pytest.fixture
@@ -249,7 +249,7 @@ def test_the_home_of_a_user_who_does_not_exist_is_a_plain_name(cli, configured, 
     assert locate(missing).path == str(Path.cwd() / missing)
     cli("doctor", "--config", configured('[embedder]\nmodel = "none"\n'))
     assert not is_excluded(Path.cwd(), [missing])
-    assert _on_disk(EmbedderSettings(model=missing)) is None
+    assert on_disk(EmbedderSettings(model=missing)) is None
 
 
 @pytest.mark.parametrize("host", ["é" * 300, "a" * 70 + ".é", "é..é"])
