@@ -114,7 +114,7 @@ def test_settings_the_scrub_filter_and_a_hooks_event_are_decoded_too(folder, tmp
     event = {"hook_event_name": "Stop", "session_id": "s", "cwd": str(tmp_path), "last_assistant_message": "Ask José."}
     given = json.dumps(event, ensure_ascii=False).encode("utf-16")
     command("hook", "claude-code", "--store", folder.location, given=given)
-    assert [message.text for message in folder.open().history()] == ["Ask José."]
+    assert [message.text for message in folder.open().history(all_projects=True)] == ["Ask José."]
 
 
 @pytest.mark.parametrize(
