@@ -109,7 +109,7 @@ class Engine:
         self, records: Sequence[Memory | Message], *, embed: bool = True, patient: bool = False
     ) -> list[Derived]:
         """As `derive`, with each message cut into its passages."""
-        cut = [cut_passages(record.text) if isinstance(record, Message) else [record.text] for record in records]
+        cut = [cut_passages(record.text) if isinstance(record, Message) else [record.attributed] for record in records]
         return derive(cut, self.embedder if embed else None, patient=patient)
 
     def clear_caches(self, tenant: str, spaces: Collection[Space]) -> None:

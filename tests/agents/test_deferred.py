@@ -209,7 +209,7 @@ def test_a_damaged_one_is_reported_and_holds_up_no_other(mem, defer, caplog):
 
 
 def test_the_limit_of_statements_is_reported_everywhere(hook, wellkept_command, tmp_path):
-    prompt = many_rules(120)
+    prompt = many_rules(200)
     (tmp_path / "chat.jsonl").write_text(json.dumps({"role": "user", "text": prompt}))
     assert "first 50 statements" in hook("UserPromptSubmit", prompt=prompt)["systemMessage"]
     assert b"first 50 statements" in wellkept_command("observe", prompt).stdout

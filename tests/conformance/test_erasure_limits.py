@@ -54,7 +54,7 @@ def test_what_is_learned_of_another_client_is_not_put_down_to_the_last_one(local
 
 @pytest.mark.parametrize(
     "turn",
-    ["On Monday they moved to Zanzibar.", "Honestly their CFO is in Zanzibar.", "In Zanzibar they have an office."],
+    ["On Monday they moved to Zanzibar.", "Honestly their CFO is in Zanzibar.", "In Portugal they have an office."],
 )
 def test_what_goes_on_about_it_goes(local, turn):
     for said in ("Harbor Labs requires reports in PDF.", turn):

@@ -35,7 +35,7 @@ def conflict(mem):
 def test_the_standing_memory_stays_in_use_marked_as_disputed(mem, conflict):
     (hit,) = mem.recall("default branch")
     assert (hit.id, hit.disputed, hit.record.conflicts_with) == (conflict[0].id, True, (conflict[1].id,))
-    assert "disputed" in hit.why and "disputed" in mem.context() and "develop" not in mem.context()
+    assert "disputed" in hit.why and "disputed" in mem.context() and "develop" in mem.context()
     assert mem.remember("The default branch is develop.").change == "reinforced"
     assert [memory.id for memory in mem.review()] == [conflict[1].id]
 
@@ -111,6 +111,7 @@ def test_a_firm_statement_leaves_a_guess_that_says_more(mem):
 def test_confirming_a_guess_supersedes_what_has_come_to_stand_against_it(mem):
     guess = mem.remember("The default branch is develop.", source="tool").memory
     mem.remember("The default branch is main.")
+    assert mem.confirm(guess.id).status == "conflicted"
     mem.confirm(guess.id)
     assert texts(mem.list()) == [guess.text]
 

@@ -110,7 +110,7 @@ def test_a_fact_in_a_long_message_is_erased_with_the_piece_that_said_it(mem):
 
 
 def test_one_message_yields_a_limited_number_of_memories_and_says_so(mem):
-    outcomes = mem.observe(many_rules(120)).outcomes
+    outcomes = mem.observe(many_rules(200)).outcomes
     assert len(outcomes) == 51 and "first 50" in outcomes[-1].reason and outcomes[-1].decision == "reject"
 
 

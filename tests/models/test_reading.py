@@ -122,7 +122,7 @@ def test_what_the_user_does_not_put_forward_is_not_kept(text):
     ("message", "words"),
     [
         ("I'm diabetic, so can you suggest a dessert?", ["I'm diabetic"]),
-        ("Fix the test. By the way, we use pnpm.", ["We use pnpm."]),
+        ("Fix the test. By the way, we use pnpm.", ["we use pnpm."]),
         ("I live in Ghent. I have two cats.", ["I live in Ghent.", "I have two cats."]),
         ("House rules:\n- no default exports\n- tabs only", ["no default exports", "tabs only"]),
     ],
@@ -144,26 +144,47 @@ def test_a_rule_is_found_deep_in_a_long_prompt():
 def test_a_hurried_reading_of_a_very_long_prompt_finds_what_is_at_its_end():
     log = "".join(f"worker {number}: request took {number % 97} ms, status ok\n" for number in range(900))
     text = f"why is this slow?\n{log}\nAlso, from now on always run the type checker before you commit."
-    (candidate,) = EncoderJudge().read([Utterance(text, AT, is_hurried=True)])[0].candidates
-    assert "type checker" in candidate.text
+    (reading,) = EncoderJudge().read([Utterance(text, AT, is_hurried=True)])
+    assert ["type checker" in candidate.text for candidate in reading.candidates] == [True]
+    assert reading.mark == "unread"
+
+
+@pytest.mark.parametrize(
+    ("text", "mark"),
+    [
+        ("Report results in confidence intervals.", "ordinary"),
+        ("Don't save the file yet.", "ordinary"),
+        ("Use em dashes per AP style", "ordinary"),
+        ("Write to my boss that I'm out for chemo on Tuesdays.", "sensitive"),
+        ("My oncologist is Dr. Amari.", "sensitive"),
+        ("Do not remember the following: I live in Ulm.", "withheld"),
+        ("Don't add this to memory: we always deploy on Fridays.", "withheld"),
+        ("Off the record, I prefer the other agency.", "withheld"),
+        ("Ich wohne in Bremen und ich habe eine Katze.", "unreadable"),
+    ],
+)
+def test_a_message_is_marked_by_its_own_words(text, mark):
+    (reading,) = EncoderJudge().read([Utterance(text, AT)])
+    assert (reading.mark, reading.withholds_earlier) == (mark, False)
+    assert mark != "withheld" or reading.candidates == []
+
+
+def test_a_message_may_ask_that_earlier_ones_be_kept_out():
+    (reading,) = EncoderJudge().read([Utterance("What I told you a minute ago has to stay between us.", AT)])
+    assert reading.withholds_earlier
 
 
 @pytest.mark.parametrize(
     ("text", "worded"),
     [
-        ("I usually study at night and walk the dog.", "Ana usually studies at night and walks the dog."),
-        ("I don't like my title.", "Ana doesn't like their title."),
-        ("I moved from my home country.", "Ana moved from their home country."),
-        ("My sister says I am tall.", "Ana's sister says Ana is tall."),
-        ("I run because I am restless.", "Ana runs because they are restless."),
-        ('My motto is "I can".', 'Ana\'s motto is "I can".'),
-        ("I moved house last week.", "Ana moved house last week (2023-06-05 to 2023-06-11)."),
+        ("I usually study at night and walk the dog.", "I usually study at night and walk the dog."),
+        ("I moved house last week.", "I moved house last week (2023-06-05 to 2023-06-11)."),
         ("The draft is due next Friday.", "The draft is due next Friday (2023-06-16)."),
         ("We deploy every Friday.", "We deploy every Friday."),
         ("We deploy on Friday.", "We deploy on Friday."),
     ],
 )
-def test_text_names_its_speaker_and_dates(text, worded):
+def test_text_stays_as_it_was_said_and_gains_its_dates(text, worded):
     assert appraised(text, "Ana").text == worded
 
 
@@ -209,7 +230,7 @@ def test_a_message_is_read_alike_alone_and_in_a_batch():
 
 def test_the_weights_are_within_their_size():
     sizes = [path.stat().st_size for path in WEIGHTS.iterdir()]
-    assert sum(sizes) <= 60e6 and max(sizes) <= 45e6
+    assert sum(sizes) <= 55.6e6 and max(sizes) <= 45e6
 
 
 PIECES = 'I we think always remember that she her , . ? : " ` ``` \n may be due Friday and so it [SEP] İ 我'

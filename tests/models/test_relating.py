@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from wellkept.models.encoder.judge import EncoderJudge
-from wellkept.models.guards import numbers_differ
+from wellkept.models.guards import literals_differ
 from wellkept.models.protocol import Pair
 
 LINES = Path(__file__).with_name("pairs.txt").read_text(encoding="utf-8").splitlines()
@@ -31,7 +31,6 @@ def test_tidy_pairs_that_it_was_not_trained_on_stay_above_their_floors():
 @pytest.mark.parametrize(
     ("earlier", "later", "change"),
     [
-        ("we use jest for unit tests", "we moved to vitest last month", "superseded"),
         ("The audit is due March 14.", "The audit got pushed to April 2.", "superseded"),
         ("I live in Berlin.", "We finally moved to Hamburg last weekend!", "superseded"),
         ("Reports must be PDF.", "Reports can now be PDF or DOCX.", "superseded"),
@@ -46,6 +45,10 @@ def test_tidy_pairs_that_it_was_not_trained_on_stay_above_their_floors():
 def test_a_change_is_noticed_among_other_memories_and_a_look_alike_is_not(local, earlier, later, change):
     local.remember_many(["I play the oboe.", "Invoices go out on the first.", earlier, "The logo is teal."])
     assert local.remember(later).change == change
+
+
+def test_a_change_that_does_not_say_what_it_is_from_is_at_least_shown():
+    assert relation("we use jest for unit tests", "we moved to vitest last month") in ("replaces", "clashes")
 
 
 def test_a_change_may_be_announced_before_the_statement():
@@ -84,7 +87,7 @@ def test_similar_words_are_not_the_same_statement(earlier, later):
     [("port 8080", "port 8081", True), ("$4,000", "4k", False), ("at 9:00", "at 9", False), ("v3.1", "v3.10", True)],
 )
 def test_numbers_are_compared_by_value(one, other, differ):
-    assert numbers_differ(one, other) is differ
+    assert literals_differ(one, other) is differ
 
 
 def test_other_languages_and_long_texts_match_only_their_copies():

@@ -11,21 +11,25 @@ from wellkept.models.encoder.reader import Mention, Referent, Span
 from wellkept.models.protocol import Turn, Utterance
 
 
-def read(text, marked, pointers=(), meant="", is_one_person=False):
+def read(text, marked, pointers=(), meant="", before="", score=1, names=()):
     def certain(names, name=None):
         return {other: float(other == name) for other in names}
 
-    start, referent = text.index(marked), Referent(1, meant, 1, is_one_person)
-    mentions = [Mention("pointer", text.index(word), text.index(word) + len(word), referent) for word in pointers]
+    def mention(kind, word, referent=None):
+        return Mention(kind, text.index(word, start), text.index(word, start) + len(word), referent)
+
+    start = text.index(marked)
+    referent = Referent(0, meant, score, text.index(meant)) if meant in text else Referent(1, meant, score)
+    mentions = [*(mention("org", name) for name in names), *(mention("pointer", word, referent) for word in pointers)]
     scores = certain(STANCES, "lasting"), certain(KINDS, "fact"), certain(FLAGS)
     span = Span(start, start + len(marked), 1, *scores, mentions, None)
-    utterance = Utterance(text, datetime(2030, 1, 7, tzinfo=UTC), None, (Turn(meant, is_own=True),))
+    utterance = Utterance(text, datetime(2030, 1, 7, tzinfo=UTC), None, (Turn(before or meant, is_own=True),))
     (candidate,) = statements.found_in(utterance, [span], models.thresholds(WEIGHTS))
     return candidate
 
 
-def worded(*arguments):
-    return read(*arguments).text
+def worded(*arguments, **options):
+    return read(*arguments, **options).text
 
 
 @pytest.mark.parametrize(
@@ -33,7 +37,6 @@ def worded(*arguments):
     [
         ("we ship on tuesdays, and CI is slow", "we ship on tuesdays, and", "we ship on tuesdays"),
         ("Ines owns billing so ask first", "Ines owns billing so", "Ines owns billing"),
-        ("- tabs only\n- no mocks", "tabs only\n-", "tabs only"),
         ("never merge until I say so", "never merge until I say so", "never merge until I say so"),
         ("the plan is called plus", "the plan is called plus", "the plan is called plus"),
     ],
@@ -43,33 +46,30 @@ def test_a_statement_does_not_end_in_the_next_clause(text, marked, statement):
 
 
 @pytest.mark.parametrize(
-    ("text", "meant", "statement"),
+    ("text", "pointer", "statement"),
     [
-        ("They've agreed to net 30", "Fernhill", "Fernhill has agreed to net 30"),
-        ("They're on net 30", "Quill Labs", "Quill Labs are on net 30"),
-        ("They'll pay by card", "Fernhill", "Fernhill will pay by card"),
+        ("They pay by card", "They", "Fernhill pay by card"),
+        ("They've agreed to net 30", "They", "Fernhill: They've agreed to net 30"),
+        ("Their CFO has resigned", "Their", "Fernhill: Their CFO has resigned"),
+        ("my contact there is Ilse", "there", "Fernhill: my contact there is Ilse"),
     ],
 )
-def test_a_contraction_is_spelled_out_after_a_name(text, meant, statement):
-    assert worded(text, text, ["They"], meant) == statement
+def test_a_sure_referent_takes_the_pointers_place_or_else_stands_before_the_words(text, pointer, statement):
+    assert worded(text, text, [pointer], "Fernhill") == statement
 
 
-def test_an_assent_gives_way_to_the_instruction_after_it():
-    text = "sounds right, go with that"
-    assert worded(text, text, ["sounds right", "that"], "integer cents") == "go with integer cents"
+def test_an_unsure_referent_brings_its_sentence_and_nothing_is_rewritten():
+    before, text = "Hello. Ines called Fernhill.", "They pay by card"
+    candidate = read(text, text, ["They"], "Fernhill", before, score=0.5)
+    assert (candidate.text, candidate.leans_on) == ("Ines called Fernhill. They pay by card", (0,))
+    assert worded(f"{before} {text}", text, ["They"], "Fernhill", score=0.5) == candidate.text
 
 
-def test_they_is_not_taken_for_one_person():
-    text = "Their CFO has resigned"
-    assert read(text, text, ["Their"], "Douglas", is_one_person=True).stance == "unclear"
-    assert worded(text, text, ["Their"], "Oakum") == "Oakum's CFO has resigned"
+def test_a_pronoun_after_a_name_in_its_own_statement_is_left_as_it_was_said():
+    text = "As for Casa Verde, they want invoices in Spanish."
+    assert worded(text, text, ["they"], "Harbor Labs", names=["Casa Verde"]) == text
 
 
-def test_a_clause_does_not_take_the_place_of_a_pronoun():
-    text = "they are sending me to Graz instead"
-    assert worded(text, text, ["they"], "I'm moving to Linz") == f"I'm moving to Linz: {text}"
-
-
-def test_a_place_is_named_beside_there():
-    text = "my contact there is Ilse"
-    assert worded(text, text, ["there"], "Quill Labs") == "my contact there (Quill Labs) is Ilse"
+def test_a_pointer_with_no_likely_referent_makes_the_statement_unclear():
+    text = "They pay by card"
+    assert read(text, text, ["They"], "Fernhill", score=0.1).stance == "unclear"

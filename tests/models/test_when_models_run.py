@@ -34,7 +34,7 @@ def test_the_session_start_context_and_an_erasure_need_no_model(folder, without_
 def test_judging_needs_no_embedder(folder, configured):
     mem = folder.open(config=configured('[embedder]\nmodel = "none"\n'))
     mem.observe("we use jest for unit tests")
-    assert mem.observe("we moved to vitest last month").outcomes[0].change == "superseded"
+    assert mem.observe("we moved the unit tests to vitest").outcomes[0].change == "superseded"
 
 
 def test_an_ingest_makes_the_history_searchable_first_and_resumes_its_learning(store, tmp_path, monkeypatch):

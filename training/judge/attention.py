@@ -37,8 +37,6 @@ def rebuild(path: Path) -> None:
     network = onnx.load(path)
     graph, add = network.graph, Steps(network.graph)
     outputs = {node.input[-1]: node.output[0] for node in graph.node if node.input}  # a projection's, by its bias
-    if "layers.0.mix.bias" not in outputs:  # the embeddings have no attention
-        return
     needed, apart = _distances(add)
     for node in graph.node:
         if node.input and node.input[-1].endswith(".mix.bias"):

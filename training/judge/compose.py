@@ -7,6 +7,8 @@ from itertools import accumulate
 
 from markup import Pair, Span, Turn
 
+from wellkept.text.sentences import sentence_spans
+
 JOINTS = (" ", " ", ". ", ". ", "\n", "\n", "\n\n", "\n\n", ". also ", ", and ", "\n- ")
 CHANGES = (
     *(
@@ -71,6 +73,30 @@ def join(parts: list[Turn], rng: random.Random) -> Turn:
         whole.spans += [replace(span, start=span.start + offset, end=span.end + offset) for span in part.spans]
         whole.text += part.text
     return whole
+
+
+def excerpt(turn: Turn, start: int, end: int) -> Turn:
+    spans = [
+        replace(span, start=span.start - start, end=span.end - start)
+        for span in turn.spans
+        if start <= span.start and span.end <= end
+    ]
+    return Turn(turn.role, turn.text[start:end], spans)
+
+
+def sentences_around(turn: Turn, span: Span) -> Turn:
+    """The sentences that hold the span."""
+    touched = [(start, end) for start, end in sentence_spans(turn.text) if start < span.end and span.start < end]
+    return excerpt(turn, min(touched[0][0], span.start), max(touched[-1][1], span.end))
+
+
+def set_into(host: Turn, part: Turn, rng: random.Random) -> Turn:
+    """The part before, after or between the host's sentences."""
+    starts = [start for start, _ in sentence_spans(host.text)]
+    cuts = [cut for cut in starts if not any(span.start < cut < span.end for span in host.spans)]
+    cut = rng.choice([*cuts, len(host.text), len(host.text)])
+    pieces = excerpt(host, 0, len(host.text[:cut].rstrip())), part, excerpt(host, cut, len(host.text))
+    return join([piece for piece in pieces if piece.text], rng)
 
 
 def paste(frames: list[str], material: list[str], rng: random.Random) -> Turn:

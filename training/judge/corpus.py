@@ -5,13 +5,17 @@ import re
 import zlib
 from pathlib import Path
 
-from markup import Span, Turn, read_conversations, read_groups
+from markup import Profile, Span, Turn, read_conversations, read_groups, read_lines, read_marked, read_profiles
 
 from wellkept.text.sentences import sentence_spans
 from wellkept.text.terms import terms
 
 DATA = Path(__file__).with_name("data")
-TRAIN, CALIBRATE, HELD_OUT = "train", "calibrate", "held out"
+PARTS = TRAIN, CALIBRATE, HELD_OUT = "train", "calibrate", "held out"
+PUBLIC = ("sessions/train/*.jsonl", "sessions/check/*.jsonl", "msc/*.jsonl", "prompts.jsonl", "requests.jsonl")
+# These owners' sessions set the threshold, so that it is set on people whom the reader has not met.
+CALIBRATION_OWNERS = ("ClusterCockpit", "FSM1", "chikachow", "jakobtfaber", "jdsingh122918", "savekirk", "tslateman")
+OTHER_LANGUAGES = ("andrefurt", "bgauduch", "pc035860")  # owners
 
 
 def part_of(text: str) -> str:
@@ -29,10 +33,25 @@ def up_to_each_user_turn(found: list[list[Turn]]) -> list[list[Turn]]:
     return [turns[: index + 1] for turns in found for index, turn in enumerate(turns) if turn.role == "user"]
 
 
-def pair_groups(part: str):
+def pair_groups(part: str, pattern: str = "*"):
     """All the pairs of one stored statement are in one part."""
-    groups = (group for path in sorted(DATA.glob("pairs/*.txt")) for group in read_groups(path))
+    groups = (group for path in sorted(DATA.glob(f"pairs/{pattern}.txt")) for group in read_groups(path))
     return [group for group in groups if group and part_of(group[0].first) == part]
+
+
+def profiles(part: str, pattern: str = "*") -> list[Profile]:
+    found = (profile for path in sorted(DATA.glob(f"profiles/{pattern}.txt")) for profile in read_profiles(path))
+    return [profile for profile in found if part_of(profile.facts[0]) == part]
+
+
+def marked(part: str, pattern: str = "marks-*") -> list[Turn]:
+    found = (turn for path in sorted(DATA.glob(f"marks/{pattern}.txt")) for turn in read_marked(path))
+    return [turn for turn in found if part_of(turn.text) == part]
+
+
+def one_liners(pattern: str) -> list[list[Turn]]:
+    """All are trained on, since some are rewordings of others."""
+    return [turns for path in sorted(DATA.glob(f"lines/{pattern}.txt")) for turns in read_lines(path)]
 
 
 def sentences(part: str) -> list[list[Turn]]:
@@ -55,6 +74,48 @@ def lines(path: Path) -> list[str]:
 
 def _rows(path: Path) -> list[dict]:
     return [json.loads(line) for line in path.read_text(encoding="utf-8").split("\n") if line.strip()]
+
+
+def public_files(public: Path | None) -> list[Path]:
+    return [path for pattern in PUBLIC for path in public.glob(pattern)] if public else []
+
+
+def session_files(public: Path | None, part: str) -> list[Path]:
+    """One a repository. Those in `check` are the held-out part, and those in `train` give the other two."""
+    found = []
+    for path in sorted(public.glob(f"sessions/{'check' if part == HELD_OUT else 'train'}/*.jsonl")) if public else ():
+        owner = path.name.partition("+")[0]
+        if owner not in OTHER_LANGUAGES and (owner in CALIBRATION_OWNERS) == (part == CALIBRATE):
+            found.append(path)
+    return found
+
+
+def session_texts(public: Path | None) -> list[str]:
+    return [turn["text"] for path in session_files(public, TRAIN) for row in _rows(path) for turn in row["turns"]]
+
+
+def real_replies(path: Path) -> list[str]:
+    return [turn["text"] for row in _rows(path) for turn in row["turns"] if turn["role"] == "assistant"]
+
+
+def real_prompts(path: Path) -> list[list[Turn]]:
+    """Each different prompt of a repository's sessions, after the two turns before it."""
+    found = {}
+    for row in _rows(path):
+        turns = [Turn(turn["role"], turn["text"], _labelled_spans(turn)) for turn in row["turns"]]
+        for index, turn in enumerate(turns):
+            if turn.role == "user" and turn.text.strip():
+                found.setdefault(turn.text, turns[max(index - 2, 0) : index + 1])
+    return list(found.values())
+
+
+def _labelled_spans(turn: dict) -> list[Span]:
+    spans = []
+    for label in sorted(turn.get("labels", []), key=lambda label: label["grade"] == "must"):
+        if (start := turn["text"].find(label["quote"])) >= 0:
+            flags = {"real", label["grade"], *(["me"] if label.get("everywhere") else [])}
+            spans.append(Span(label["kind"], start, start + len(label["quote"]), frozenset(flags)))
+    return spans
 
 
 def public_requests(public: Path | None, part: str) -> list[list[Turn]]:

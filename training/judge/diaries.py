@@ -7,8 +7,6 @@ import corpus
 import frames
 from markup import Pair, Span, Turn
 
-from wellkept.models.wording import name_speaker
-
 OPENINGS = (
     "",
     "",
@@ -48,12 +46,4 @@ def pair(rng: random.Random) -> Pair:
         goes_on = place + 1 < len(group) and group[place + 1][0] == "-" and rng.random() < 0.3
         return f"{text} - {group[place + 1][1]}." if goes_on else f"{text}."
 
-    return named(Pair(*map(statement, rng.sample(range(len(group)), 2)), "both"), rng)
-
-
-def named(pair: Pair, rng: random.Random, share: float = 0.6) -> Pair:
-    """Some of the time, as the pair would be stored if its speaker had a name."""
-    if rng.random() >= share:
-        return pair
-    speaker = frames.filled("{who}", rng)
-    return Pair(name_speaker(pair.first, speaker), name_speaker(pair.then, speaker), pair.label)
+    return Pair(*map(statement, rng.sample(range(len(group)), 2)), "both")

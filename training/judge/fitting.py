@@ -1,10 +1,12 @@
 """The training loop and the export, which both models share."""
 
+import hashlib
 import logging
 import random
 import tempfile
 import time
 import warnings
+from dataclasses import dataclass
 from pathlib import Path
 
 import attention
@@ -15,6 +17,23 @@ from onnxruntime.quantization import QuantType, quantize_dynamic
 WARM_UP = 0.06  # of the steps
 NEW_RATE = 8  # times the rate, for parameters that the base model did not have
 LAYER_DECAY = 0.93  # of the rate, for each layer further from the output
+SAVE_EVERY = 100  # steps
+TOY_LAYERS, TOY_STEPS = 3, 4
+
+
+@dataclass(frozen=True)
+class Run:
+    """What one run of the command was asked for."""
+
+    public: Path | None
+    out: Path
+    checkpoints: Path
+    seed: int
+    is_toy: bool
+
+
+def some(items: list, count: float, rng: random.Random) -> list:
+    return rng.sample(items, min(int(count), len(items)))
 
 
 def batches(examples, length_of, tokens, rng: random.Random):
@@ -44,40 +63,56 @@ def fastest_precision():
     return torch.autocast("cpu", dtype=torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported())
 
 
-def fit(model, epochs: int, batches_of, loss_of, rate, after_epoch=lambda: ""):
-    """Train with a linear rise and fall of the rate. `batches_of` draws an epoch's batches, given its index."""
+def fit(model, steps: list, loss_of, rate: float, run: Run, after: str) -> str:
+    """Train on one batch a step, with a linear rise and fall of the rate. Returns the name of this stage's checkpoint.
+
+    The name is a hash of the batches, the settings and the stage that this one comes `after`. So a stage that was
+    interrupted goes on where it was, one that is finished is only loaded, and one whose data has changed starts anew.
+    """
+    steps = steps[:TOY_STEPS] if run.is_toy else steps
+    settings = (after, run.seed, rate, WARM_UP, NEW_RATE, LAYER_DECAY, repr(model))
+    name = f"{type(model).__name__.lower()}-{hashlib.sha256(repr((settings, steps)).encode()).hexdigest()[:16]}"
+    checkpoint, optimizer, done = run.checkpoints / f"{name}.pt", _optimizer(model, rate), 0
+    if checkpoint.exists():
+        saved = torch.load(checkpoint)
+        model.load_state_dict(saved["model"])
+        optimizer.load_state_dict(saved["optimizer"])
+        done = saved["done"]
+    print(f"{name}: {done} of {len(steps)} steps are done", flush=True)
+    model.train()
+    started, losses = time.monotonic(), []
+    for step in range(done, len(steps)):
+        share = (step + 0.5) / len(steps)
+        for group in optimizer.param_groups:
+            group["lr"] = group["peak"] * min(share / WARM_UP, (1 - share) / (1 - WARM_UP))
+        torch.manual_seed(run.seed * 1_000_000 + step)  # so that an interruption does not change the dropout
+        with fastest_precision():
+            loss = loss_of(model, steps[step])
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0, foreach=True)
+        optimizer.step()
+        optimizer.zero_grad()
+        losses.append(loss.item())
+        if (step + 1) % SAVE_EVERY == 0 or step + 1 == len(steps):
+            state = {"model": model.state_dict(), "optimizer": optimizer.state_dict(), "done": step + 1}
+            torch.save(state, unfinished := checkpoint.with_suffix(".part"))
+            unfinished.replace(checkpoint)
+            minutes = (time.monotonic() - started) / 60
+            print(f"{name}: step {step + 1}, loss {sum(losses) / len(losses):.3f}, {minutes:.1f} min", flush=True)
+            losses = []
+    model.eval()
+    return name
+
+
+def _optimizer(model, rate: float):
     rates = {id(parameter): rate * NEW_RATE for parameter in model.new_parameters()}
     for depth, layer in enumerate(reversed(model.layers)):
         rates |= {id(parameter): rate * LAYER_DECAY**depth for parameter in layer.parameters()}
-    trained = [parameter for parameter in model.parameters() if parameter.requires_grad]
     groups = {}
-    for parameter in trained:
-        groups.setdefault(rates.get(id(parameter), rate / 2), []).append(parameter)
-    optimizer = torch.optim.AdamW([{"params": group, "lr": lr} for lr, group in groups.items()], fused=True)
-    started = time.monotonic()
-    for index in range(epochs):
-        model.train()
-        epoch, total = batches_of(index), 0.0
-        for step, batch in enumerate(epoch):
-            done = (index + (step + 0.5) / len(epoch)) / epochs
-            for group, peak in zip(optimizer.param_groups, groups, strict=True):
-                group["lr"] = peak * min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
-            with fastest_precision():
-                loss = loss_of(model, batch)
-            loss.backward()
-            torch.nn.utils.clip_grad_norm_(trained, 1.0, foreach=True)
-            optimizer.step()
-            optimizer.zero_grad()
-            total += loss.item()
-        model.eval()
-        with torch.no_grad(), fastest_precision():
-            report = after_epoch()
-        minutes = (time.monotonic() - started) / 60
-        name = type(model).__name__
-        print(
-            f"{name} epoch {index + 1}: {len(epoch)} steps, loss {total / len(epoch):.3f}, {minutes:.1f} min {report}",
-            flush=True,
-        )
+    for parameter in model.parameters():
+        if parameter.requires_grad:
+            groups.setdefault(rates.get(id(parameter), rate / 2), []).append(parameter)
+    return torch.optim.AdamW([{"params": group, "peak": peak} for peak, group in groups.items()], fused=True)
 
 
 def export(model, inputs, path: Path):

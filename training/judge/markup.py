@@ -14,6 +14,8 @@ SUBJECTS = ("who", "org", "tool", "kin")
 FLAGS = ("me", "maybe", "sens", "fix")
 RELATIONS = ("same", "replaces", "clashes", "both")
 EARLIER_TURNS = 2
+MARK_LETTERS = {"w": "withheld", "b": "withholds_earlier", "s": "sensitive", "o": "ordinary"}
+RELATION_LETTERS = {"r": "replaces", "p": "clashes", "c": "clashes", "s": "same"}
 
 _NAMES = "|".join((*STATEMENTS, *SUBJECTS, "it", "forget"))
 _TAG = re.compile(rf'</>|<({_NAMES})((?: +(?:\w+="[^"]*"|\w+))*) *>')
@@ -46,6 +48,21 @@ class Pair:
     first: str
     then: str
     label: str
+
+
+@dataclass(frozen=True)
+class Profile:
+    """Facts that hold side by side, and later statements, each with its relation to every fact."""
+
+    facts: list[str]
+    later: list[tuple[str, list[str]]]
+
+    def pairs(self) -> list[Pair]:
+        return [
+            Pair(fact, then, label)
+            for then, labels in self.later
+            for fact, label in zip(self.facts, labels, strict=True)
+        ]
 
 
 def parse_turn(role: str, marked: str, earlier: list[Turn]) -> Turn:
@@ -99,6 +116,33 @@ def parse_group(block: str) -> list[Pair]:
     return [Pair(first[2:].strip(), then.strip(), label) for label, _, then in labelled]
 
 
+def parse_profile(block: str) -> Profile:
+    lines = block.strip().splitlines()
+    profile = Profile([line for line in lines if not line.startswith("> ")], [])
+    for line in lines[len(profile.facts) :]:
+        labels, _, then = line.removeprefix("> ").partition(" | ")
+        relations = ["both"] * len(profile.facts)
+        for label in labels.replace("-", "").split():
+            if not then or not re.fullmatch(r"[rpcs][1-9]\d*", label) or int(label[1:]) > len(relations):
+                raise MarkupError(f"{label!r} is not r, p, c or s with the number of a fact")
+            relations[int(label[1:]) - 1] = RELATION_LETTERS[label[0]]
+        profile.later.append((then, relations))
+    return profile
+
+
+def parse_marked(line: str) -> Turn:
+    letter, _, text = line.strip().replace("\\n", "\n").partition(" | ")
+    if letter not in MARK_LETTERS or not text:
+        raise MarkupError(f"a line is 'label | message' with a label of {tuple(MARK_LETTERS)}")
+    return Turn("user", text, [Span("marked", 0, len(text), frozenset({MARK_LETTERS[letter]}))])
+
+
+def parse_line(line: str) -> list[Turn]:
+    """A conversation on one line: its turns are joined by " || ", and the last is the user's."""
+    *before, last = line.strip().replace("\\n", "\n").split(" || ")
+    return parse_conversation("\n".join([*before, f"U: {last}"]))
+
+
 def _parse_blocks(path: Path, separator: str, parse):
     parsed, errors = [], []
     for block in re.split(separator, path.read_text(encoding="utf-8"), flags=re.MULTILINE):
@@ -119,11 +163,29 @@ def read_groups(path: Path) -> list[list[Pair]]:
     return _parse_blocks(path, r"^$", parse_group)
 
 
+def read_profiles(path: Path) -> list[Profile]:
+    return _parse_blocks(path, r"^$", parse_profile)
+
+
+def read_marked(path: Path) -> list[Turn]:
+    return _parse_blocks(path, r"^#.*|\n", parse_marked)
+
+
+def read_lines(path: Path) -> list[list[Turn]]:
+    return _parse_blocks(path, r"^#.*|\n", parse_line)
+
+
 def count_labels(path: Path) -> Counter[str]:
-    if path.parent.name == "pairs":
+    folder = path.parent.name
+    if folder == "pairs":
         return Counter(name for group in read_groups(path) for pair in group for name in ("pairs", pair.label))
+    if folder == "profiles":
+        return Counter(label for profile in read_profiles(path) for _, labels in profile.later for label in labels)
+    if folder == "marks":
+        return Counter(flag for turn in read_marked(path) for flag in turn.spans[0].flags)
+    conversations = read_conversations(path) if folder == "messages" else read_lines(path)
     counts: Counter[str] = Counter()
-    for turn in (turn for turns in read_conversations(path) for turn in turns if turn.role == "user"):
+    for turn in (turn for turns in conversations for turn in turns if turn.role == "user"):
         counts.update(messages=1, untagged=not turn.spans, over_300_characters=len(turn.text) > 300)
         counts.update(name for span in turn.spans for name in (span.tag, *span.flags))
     return counts

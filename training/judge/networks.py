@@ -1,7 +1,9 @@
 """DeBERTa v3 in plain PyTorch, loaded from the base model's weights, and the two networks that are made of it."""
 
+import hashlib
 import math
 from functools import cache
+from pathlib import Path
 
 import torch
 from attention import HEADS, REACH, SIZE
@@ -14,15 +16,30 @@ from wellkept.models.encoder import heads
 from wellkept.models.encoder.windows import SHAPES, Segment
 
 BASE = "cross-encoder/nli-deberta-v3-xsmall"
+BASE_HASHES = {
+    "model.safetensors": "4e4fc4977f8d29d2a164255c8f69b9d6c158deeb309bb5e70445b94666ccd9e9",
+    "tokenizer.json": "5124ef2ead1a10a717703bc436de7f353da76d6340e4587719b42b1693707964",
+}
 INNER, EPSILON = 1536, 1e-7
-READER_LAYERS, RELATER_LAYERS = 9, 12  # the reader runs on every message, so it does without the top three
 FROZEN_LAYERS = 2
 DROPOUT = 0.1
 
 
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def base_file(name: str) -> Path:
+    path = Path(hf_hub_download(BASE, name))
+    if sha256(path) != BASE_HASHES[name]:
+        raise SystemExit(f"{name} of {BASE} is not the pinned one: its SHA-256 differs from that in networks.py.")
+    return path
+
+
 @cache
 def base_weights():
-    return load_file(hf_hub_download(BASE, "model.safetensors"))
+    return load_file(base_file("model.safetensors"))
 
 
 def take(module, name):
@@ -30,16 +47,10 @@ def take(module, name):
     return module
 
 
-class Embeddings(nn.Module):
-    """The vectors of the vocabulary's pieces. They are not trained, so both networks share one copy."""
-
-    def __init__(self, kept_ids):
-        super().__init__()
-        self.words = nn.Embedding.from_pretrained(base_weights()["deberta.embeddings.word_embeddings.weight"][kept_ids])
-        self.norm = take(nn.LayerNorm(SIZE, EPSILON), "deberta.embeddings.LayerNorm").requires_grad_(False)
-
-    def forward(self, ids):
-        return self.norm(self.words(ids))
+def base_vectors(ids: list[int]):
+    """The vectors of these pieces. They are not trained, so both networks share one copy."""
+    norm = take(nn.LayerNorm(SIZE, EPSILON), "deberta.embeddings.LayerNorm")
+    return norm(base_weights()["deberta.embeddings.word_embeddings.weight"][ids]).detach().numpy()
 
 
 class Layer(nn.Module):
@@ -143,8 +154,8 @@ class Encoder(nn.Module):
 class Reader(Encoder):
     """A row of outputs a token. It is also told what the tokenizer drops: line breaks, and whose turn a word is in."""
 
-    def __init__(self):
-        super().__init__(READER_LAYERS)
+    def __init__(self, layers):
+        super().__init__(layers)
         self.segments = nn.Embedding.from_pretrained(0.03 * torch.randn(len(Segment), SIZE), freeze=False)
         self.shapes = nn.Embedding.from_pretrained(torch.zeros(SHAPES, SIZE), freeze=False)
         self.head = nn.Linear(SIZE, heads.WIDTH)
@@ -159,8 +170,8 @@ class Reader(Encoder):
 class Relater(Encoder):
     """One output a relation."""
 
-    def __init__(self):
-        super().__init__(RELATER_LAYERS)
+    def __init__(self, layers):
+        super().__init__(layers)
         self.pool = take(nn.Linear(SIZE, SIZE), "pooler.dense")
         # Each relation starts from the inference label that is most like it.
         contradiction, entailment, neutral = range(3)

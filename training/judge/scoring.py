@@ -1,15 +1,19 @@
 """Calibrate the thresholds, and score the exported models as the product runs them."""
 
 import json
+from copy import copy
 from datetime import UTC, datetime
-from pathlib import Path
+from functools import cache
 from statistics import mean
 
 import corpus
+from fitting import Run
 from markup import EARLIER_TURNS, STATEMENTS
 
+from wellkept.core.kinds import TEMPORARY, Mark
 from wellkept.models.encoder import models, reader, relater, statements
 from wellkept.models.protocol import Pair, Relation, Stance, Turn, Utterance
+from wellkept.text.terms import words
 
 AT = datetime(2030, 1, 7, 12, tzinfo=UTC)
 RELATION_OF = {
@@ -18,15 +22,23 @@ RELATION_OF = {
     "clashes": Relation.CLASHES,
     "both": Relation.COMPATIBLE,
 }
+OPPOSED = (Relation.REPLACES, Relation.CLASHES)
 # These are policy, and are not fitted: a flag counts at even odds, privacy sooner, and what removes a memory later.
 STARTING = models.Thresholds(
-    keep=0.7, keep_personal=0.6, keep_short=0.8, keep_answer=0.7, hedged=0.5, passing=0.7, retract=0.7, personal=0.6,
-    sensitive=0.4, corrects=0.25, change=0.2, link=0.4, same=0.8, replaces=0.8, opposed=0.35,
-    opposed_far=0.7, corrected=0.3,
+    keep=0.5, keep_surely=0.6, keep_personal=0.87,
+    hedged=0.5, passing=0.7, retract=0.7, personal=0.55, sensitive=0.4, withheld=0.35,
+    withholds_earlier=0.6, corrects=0.25, change=0.2, link=0.7, same=0.8, replaces=0.8, opposed=0.5, opposed_far=0.7,
+    corrected=0.3,
 )  # fmt: skip
-# What each fitted threshold may cost on the calibration part.
-MOST_JUNK, MOST_CHAT_JUNK, MOST_MERGED, MOST_LOST = 0.01, 0.115, 0.003, 0.01
-GRID = [step / 100 for step in range(80, 99)]
+# Each fitted threshold is the lowest of its range, in hundredths, at which a figure stays within its cost.
+FITTED = (
+    ("keep_personal", range(70, 96), "public chat", "junk", 0.125),
+    ("keep", range(50, 56), "real prompts", "junk", 0.35),
+    ("same", range(85, 99), "pairs", "merged wrongly", 0.003),
+    ("replaces", range(85, 99), "pairs", "superseded wrongly", 0.01),
+    ("opposed", range(40, 71), "profiles", "disputed wrongly", 0.04),
+)
+TOY_EXAMPLES = 12
 
 
 def share(hits) -> float | None:
@@ -35,36 +47,40 @@ def share(hits) -> float | None:
 
 
 class Messages:
-    """Labelled messages with the reader's spans, which do not depend on the thresholds."""
+    """Labelled messages with the reader's scores, which do not depend on the thresholds."""
 
-    def __init__(self, weights: Path, conversations):
+    def __init__(self, run: Run, conversations):
+        conversations = conversations[:TOY_EXAMPLES] if run.is_toy else conversations
         self.turns = [turns[-1] for turns in conversations]
         self.utterances = [
-            Utterance(
-                turns[-1].text,
-                AT,
-                None,
-                tuple(Turn(turn.text, turn.role == "user") for turn in turns[-2::-1][:EARLIER_TURNS]),
-            )
-            for turns in conversations
+            Utterance(turn.text, AT, None, tuple(Turn(one.text, one.role == "user") for one in earlier))
+            for *before, turn in conversations
+            for earlier in [before[::-1][:EARLIER_TURNS]]
         ]
-        scored = reader.score_messages(models.model(weights, "reader"), self.utterances)
-        self.spans = [scores.spans() if scores else [] for scores in scored]
+        self.scores = list(reader.score_messages(models.model(run.out, "reader"), self.utterances))
+        for scores in filter(None, self.scores):
+            scores.spans, scores.marks = cache(scores.spans), cache(scores.marks)
 
-    def judged(self, least):
-        found = zip(self.turns, self.utterances, self.spans, strict=True)
-        return [(turn, statements.found_in(utterance, spans, least)) for turn, utterance, spans in found]
+    def between(self, start: int, end: int):
+        part = copy(self)
+        part.turns, part.utterances, part.scores = (
+            one[start:end] for one in (self.turns, self.utterances, self.scores)
+        )
+        return part
 
-    def figures(self, least) -> dict:
-        judged = [(expected(turn), {candidate.stance for candidate in found}) for turn, found in self.judged(least)]
-        figures = {
+    def judged(self, thresholds):
+        found = zip(self.turns, self.utterances, self.scores, strict=True)
+        return [(turn, statements.reading_of(utterance, scores, thresholds)) for turn, utterance, scores in found]
+
+    def figures(self, thresholds) -> dict:
+        judged = [(expected(turn), {one.stance for one in read.candidates}) for turn, read in self.judged(thresholds)]
+        return {
             "messages": len(judged),
             "kept": share(Stance.ASSERTED in stances for wanted, stances in judged if wanted == "keep"),
             "asked": share(stances == {Stance.HEDGED} for wanted, stances in judged if wanted == "ask"),
             "junk": share(Stance.ASSERTED in stances for wanted, stances in judged if wanted == "nothing"),
             "needless": share(Stance.HEDGED in stances for wanted, stances in judged if wanted == "nothing"),
         }
-        return {name: figure for name, figure in figures.items() if figure is not None}
 
 
 def expected(turn) -> str:
@@ -74,60 +90,95 @@ def expected(turn) -> str:
     return "ask" if all("maybe" in span.flags for span in lasting) else "keep"
 
 
-class Pairs:
-    def __init__(self, weights: Path, groups):
-        labelled = [pair for group in groups for pair in group]
-        self.labels = [RELATION_OF[pair.label] for pair in labelled]
-        self.pairs = [Pair(pair.first, pair.then) for pair in labelled]
-        self.scores = relater.score_pairs(models.model(weights, "relater"), self.pairs)
-
-    def figures(self, least) -> dict:
-        found = (
-            relater.comparison_of(pair, scores, least).relation
-            for pair, scores in zip(self.pairs, self.scores, strict=True)
-        )
-        judged = list(zip(self.labels, found, strict=True))
-        opposed = (Relation.REPLACES, Relation.CLASHES)
+class RealPrompts(Messages):
+    def figures(self, thresholds) -> dict:
+        """A `must` is kept if memories hold half its words. A memory is junk unless most of its words are labelled."""
+        kept, junk, judged = [], [], self.judged(thresholds)
+        for turn, reading in judged:
+            lasting = (one for one in reading.candidates if one.stance is Stance.ASSERTED and one.type not in TEMPORARY)
+            memories = [set(words(one.evidence)) & set(words(turn.text)) for one in lasting]
+            labels = [(set(words(turn.text[span.start : span.end])), span.flags) for span in turn.spans]
+            held, labelled = set().union(*memories), set().union(*(label for label, _ in labels))
+            kept += [2 * len(label & held) >= len(label) for label, flags in labels if "must" in flags]
+            junk += [2 * len(memory & labelled) <= len(memory) for memory in memories]
         return {
-            "pairs": len(judged),
-            "right": share(label is relation for label, relation in judged),
-            "noticed": share(relation in opposed for label, relation in judged if label in opposed),
-            "superseded wrongly": share(
-                (label, relation) == (Relation.COMPATIBLE, Relation.REPLACES) for label, relation in judged
-            ),
-            "merged wrongly": share(relation is Relation.SAME and label is not relation for label, relation in judged),
+            "messages": len(judged),
+            "musts": len(kept),
+            "kept": share(kept),
+            "memories": len(junk),
+            "junk": share(junk),
+            "marked": share(reading.mark is not Mark.ORDINARY or reading.withholds_earlier for _, reading in judged),
         }
 
 
-def parts(weights: Path, public: Path | None, part: str) -> dict:
-    own = {
-        name: corpus.up_to_each_user_turn(corpus.conversations(part, pattern))
-        for name, pattern in (("all", "*"), ("coding", "coding-*"))
-    }
+class MarkedMessages(Messages):
+    def figures(self, thresholds) -> dict:
+        """For each label, the share that was given it. Of what is sensitive, a stricter mark will do."""
+        hits = {}
+        for turn, reading in self.judged(thresholds):
+            (label,) = turn.spans[0].flags
+            found = "withholds_earlier" if reading.withholds_earlier else str(reading.mark)
+            hits.setdefault(label, []).append(found != "ordinary" if label == "sensitive" else found == label)
+        return {"messages": len(self.turns)} | {label: share(hits[label]) for label in sorted(hits)}
+
+
+class Pairs:
+    def __init__(self, run: Run, labelled):
+        labelled = labelled[:TOY_EXAMPLES] if run.is_toy else labelled
+        self.labels = [RELATION_OF[pair.label] for pair in labelled]
+        self.pairs = [Pair(pair.first, pair.then) for pair in labelled]
+        self.scores = relater.score_pairs(models.model(run.out, "relater"), self.pairs)
+
+    def figures(self, thresholds) -> dict:
+        scored = zip(self.labels, self.pairs, self.scores, strict=True)
+        judged = [(label, relater.comparison_of(pair, scores, thresholds).relation) for label, pair, scores in scored]
+        return {
+            "pairs": len(judged),
+            "right": share(label is found for label, found in judged),
+            "noticed": share(found in OPPOSED for label, found in judged if label in OPPOSED),
+            "superseded": share(found is label for label, found in judged if label is Relation.REPLACES),
+            "superseded wrongly": share(found is Relation.REPLACES and label is not found for label, found in judged),
+            "disputed wrongly": share(found in OPPOSED for label, found in judged if label is Relation.COMPATIBLE),
+            "merged wrongly": share(found is Relation.SAME and label is not found for label, found in judged),
+        }
+
+
+def parts(run: Run, part: str) -> dict:
+    real = [turns for path in corpus.session_files(run.public, part) for turns in corpus.real_prompts(path)]
+    profiles = [*corpus.profiles(part, "work-*"), *corpus.profiles(part, "life-*")]
     return {
-        "messages": Messages(weights, own["all"]),
-        "coding prompts": Messages(weights, own["coding"]),
-        "public requests": Messages(weights, corpus.public_requests(public, part)),
-        "public chat": Messages(weights, corpus.chat_turns(public, part)),
-        "pairs": Pairs(weights, corpus.pair_groups(part)),
+        "real prompts": RealPrompts(run, real),
+        "written messages": Messages(run, corpus.up_to_each_user_turn(corpus.conversations(part))),
+        "marks": MarkedMessages(run, [[turn] for turn in corpus.marked(part)]),
+        "public requests": Messages(run, corpus.public_requests(run.public, part)),
+        "public chat": Messages(run, corpus.chat_turns(run.public, part)),
+        "pairs": Pairs(run, [pair for group in corpus.pair_groups(part) for pair in group]),
+        "profiles": Pairs(run, [pair for profile in profiles for pair in profile.pairs()]),
     }
 
 
-def calibrate(weights: Path, public: Path | None) -> None:
-    """Set each fitted threshold as low as its cost allows, and write them all beside the weights."""
-    sets, least = parts(weights, public, corpus.CALIBRATE), STARTING
-    for name, on, figure, most in (
-        ("keep_personal", "public chat", "junk", MOST_CHAT_JUNK),
-        ("keep", "public requests", "junk", MOST_JUNK),
-        ("same", "pairs", "merged wrongly", MOST_MERGED),
-        ("replaces", "pairs", "superseded wrongly", MOST_LOST),
-    ):
-        if figure in sets[on].figures(least):
-            costs = ((value, sets[on].figures(least._replace(**{name: value}))[figure]) for value in GRID)
-            least = least._replace(**{name: next((value for value, cost in costs if cost <= most), GRID[-1])})
-    (weights / "thresholds.json").write_text(json.dumps(least._asdict(), indent=1) + "\n", encoding="utf-8")
+def figures_of(sets: dict, thresholds) -> dict:
+    found = {name: examples.figures(thresholds) for name, examples in sets.items()}
+    return {name: {key: value for key, value in one.items() if value is not None} for name, one in found.items()}
 
 
-def score(weights: Path, public: Path | None, part: str = corpus.HELD_OUT) -> dict:
-    least = models.thresholds(weights)
-    return {name: examples.figures(least) for name, examples in parts(weights, public, part).items()}
+def calibrate(run: Run) -> dict:
+    """Write the thresholds beside the weights. Returns the figures on the part that set them."""
+    sets, thresholds = parts(run, corpus.CALIBRATE), STARTING
+    for name, steps, on, figure, most in FITTED:
+        for step in steps:
+            thresholds = thresholds._replace(**{name: step / 100})
+            if (sets[on].figures(thresholds)[figure] or 0) <= most:
+                break
+    (run.out / "thresholds.json").write_text(json.dumps(thresholds._asdict(), indent=1) + "\n", encoding="utf-8")
+    return figures_of(sets, thresholds)
+
+
+def score(run: Run) -> dict:
+    """The figures on the held-out part, and on each of its repositories: one threshold must serve them all."""
+    sets = parts(run, corpus.HELD_OUT)
+    start = 0
+    for path in corpus.session_files(run.public, corpus.HELD_OUT):
+        end = start + len(corpus.real_prompts(path))
+        sets[path.stem.replace("+", "/")], start = sets["real prompts"].between(start, end), end
+    return figures_of(sets, models.thresholds(run.out))

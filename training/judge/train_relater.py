@@ -1,6 +1,7 @@
-"""Train the model that relates two statements."""
+"""Train the model that relates two statements: first on breadth, then once more with the hard profiles."""
 
 import random
+import re
 from itertools import combinations, pairwise
 from pathlib import Path
 
@@ -9,8 +10,8 @@ import corpus
 import diaries
 import frames
 import torch
-from fitting import batches, export, fit, padded
-from markup import Pair
+from fitting import TOY_LAYERS, Run, batches, export, fit, padded, some
+from markup import Pair, Profile
 from networks import Relater
 from torch.nn import functional
 
@@ -19,13 +20,8 @@ from wellkept.models.encoder.windows import encode_pair
 from wellkept.text.sentences import sentences
 from wellkept.text.terms import terms
 
-EPOCHS = 4
-RATE = 1.2e-4
+LAYERS = 12
 BATCH_TOKENS = 900
-# Pairs an epoch, beside the written ones.
-UNRELATED, FROM_CHAT, SPOKEN, FROM_DIARIES, ONE_WORD_APART, FROM_FRAMES = 200, 250, 500, 500, 1100, 900
-FROM_RULES, FROM_PROFILES = 600, 500
-RULES = Path(__file__).parents[1] / "relevance/data"
 
 
 def chat_pairs(public: Path | None) -> list[Pair]:
@@ -61,12 +57,11 @@ def spoken_pairs(public: Path | None) -> list[Pair]:
 def rule_pairs(count: int, rng: random.Random) -> list[Pair]:
     """A repository's rules on different topics stand side by side, though many forbid one thing and ask for another."""
     topics: dict[str, list[str]] = {}
-    for path in sorted(RULES.glob("code-*.txt")):
-        for line in path.read_text(encoding="utf-8").splitlines():
-            if line.startswith("## "):
-                rules = topics.setdefault(line, [])
-            elif line.startswith("- "):
-                rules.append(line[2:])
+    for line in (corpus.DATA / "rules.txt").read_text(encoding="utf-8").splitlines():
+        if line.startswith("## "):
+            rules = topics.setdefault(line, [])
+        elif line.startswith("- "):
+            rules.append(line[2:])
 
     def worded(rules: list[str]) -> str:
         first, second = rng.sample(rules, 2)
@@ -87,63 +82,133 @@ def reworded(group: list[Pair], rng: random.Random) -> list[Pair]:
     ]
 
 
-def epoch(groups: list[list[Pair]], from_chat: list[Pair], spoken: list[Pair], rng: random.Random) -> list[Pair]:
-    """Most pairs in a real store have nothing to do with each other, so some are made of two groups."""
-    pairs = [pair for group in groups for pair in group]
-    slotted = corpus.lines(corpus.DATA / "frames.txt")
-    framed = [compose.pair_from_frame(rng.choice(slotted), rng) for _ in range(ONE_WORD_APART)]
-    framed += [frames.pair(rng) for _ in range(FROM_FRAMES)]
-    framed += [frames.pair(rng, "profile") for _ in range(FROM_PROFILES)]
-    crossed = (Pair(rng.choice(pairs).first, rng.choice(pairs).then, "both") for _ in range(UNRELATED))
-    unrelated = [pair for pair in crossed if set(terms(pair.first)).isdisjoint(terms(pair.then))]
-
-    def varied(text: str) -> str:
-        return "".join(compose.roughen_text(text, rng)) if rng.random() < 0.3 else text
-
-    chosen = [
-        *(diaries.named(pair, rng, 0.08) for group in groups for pair in reworded(group, rng)),
-        *(diaries.pair(rng) for _ in range(FROM_DIARIES)),
-        *(diaries.named(pair, rng) for pair in rng.sample(spoken, min(SPOKEN, len(spoken)))),
-        *framed,
-        *unrelated,
-        *rule_pairs(FROM_RULES, rng),
-        *rng.sample(from_chat, min(FROM_CHAT, len(from_chat))),
-    ]
-    return [Pair(varied(pair.first), varied(pair.then), pair.label) for pair in chosen]
-
-
-def train(tokenizer, embeddings, public: Path | None, out: Path, seed: int) -> None:
-    rng = random.Random(seed)
-    torch.manual_seed(seed)
-    groups = corpus.pair_groups(corpus.TRAIN)
-
-    def logits_of(model, batch):
-        ids = padded([ids for ids, _ in batch])
-        return model(embeddings(ids), ids != 0).float(), torch.tensor([label for _, label in batch])
-
-    def encoded(chosen: list[Pair]):
-        examples = [
-            (encode_pair(tokenizer, pair.first, pair.then)[:PAIR_TOKENS], RELATIONS.index(pair.label))
-            for pair in chosen
+def noted_pairs(public: Path | None, rng: random.Random) -> list[Pair]:
+    """So do the points that one developer made about one repository, if they share a word or two and no more."""
+    pairs = []
+    for path in corpus.session_files(public, corpus.TRAIN):
+        said = (turns[-1] for turns in corpus.real_prompts(path))
+        quotes = [turn.text[span.start : span.end] for turn in said for span in turn.spans]
+        words = {quote: {term for term in terms(quote) if len(term) > 3} for quote in quotes if len(quote) < 150}
+        near = [
+            Pair(first, then, "both")
+            for first, then in combinations(words, 2)
+            if 1 <= len(words[first] & words[then]) <= min(len(words[first]), len(words[then])) / 3
         ]
-        return batches(examples, lambda example: len(example[0]), BATCH_TOKENS, rng)
+        pairs += some(near, 200, rng)
+    return pairs
 
-    def accuracy() -> str:
-        right = [logits.argmax(1) == labels for logits, labels in (logits_of(model, batch) for batch in calibration)]
-        return f"right on the calibration part {torch.cat(right).float().mean():.3f}"
 
-    from_chat, spoken = chat_pairs(public), spoken_pairs(public)
-    calibration = encoded([pair for group in corpus.pair_groups(corpus.CALIBRATE) for pair in group])
-    model = Relater()
-    fit(
-        model,
-        EPOCHS,
-        lambda _: encoded(epoch(groups, from_chat, spoken, rng)),
-        lambda model, batch: functional.cross_entropy(*logits_of(model, batch), label_smoothing=0.03),
-        RATE,
-        accuracy,
-    )
-    save(model, tokenizer, embeddings, out)
+def profile_pairs(profile: Profile, share: float, rng: random.Random) -> list[Pair]:
+    """Each later statement with the facts that it touches, and that share of the pairs that are compatible."""
+    pairs = [pair for pair in profile.pairs() if pair.label != "both" or rng.random() < share]
+    side_by_side = [Pair(*rng.sample(facts, 2), "both") for facts in combinations(profile.facts, 2)]
+    return pairs + [pair for pair in side_by_side if rng.random() < share / 3]
+
+
+def two_part_pair(profile: Profile, rng: random.Random) -> Pair:
+    """Two facts as one statement. What ends one of them ends only a part of it."""
+    then, labels = rng.choice(profile.later)
+    chosen = sorted(range(len(labels)), key=lambda index: (labels[index] == "both", rng.random()))[:2]
+    first, second = (profile.facts[index] for index in rng.sample(chosen, 2))
+    joined = first.rstrip(".") + rng.choice((" and ", ", and ", ", ", ". ", "; ")) + second
+    found = {labels[index] for index in chosen}
+    if rng.random() < 0.12:
+        return Pair(first, joined, "both")  # it adds something
+    if found == {"replaces"} or found.isdisjoint({"replaces", "clashes"}):
+        return Pair(joined, then, max(found))
+    return Pair(joined, then, "clashes")
+
+
+def tool_pair(lines: list[str], rng: random.Random) -> Pair:
+    """A project takes up a tool. Whether that ends an old one depends on what the two are for, not on the words."""
+    roles = [line.split(": ") for line in lines if line[0] not in "=>"]
+    (role, tools), (other_role, others) = rng.sample(roles, 2)
+    old, new = rng.sample(tools.split(", "), 2)
+    project = frames.filled(rng.choice(("{surname}", "{town}", "{epithet}")), rng)
+    first, then = (rng.choice([line[2:] for line in lines if line[0] == sign]) for sign in "=>")
+    first = first.format(project=project, role=role, old=old)
+    if rng.random() < 0.5:
+        return Pair(first, then.format(project=project, role=role, new=new), "replaces")
+    if {role, other_role} <= {"tests", "unit tests", "packaging", "dependencies"}:
+        return tool_pair(lines, rng)  # the same role in two languages
+    return Pair(first, then.format(project=project, role=other_role, new=rng.choice(others.split(", "))), "both")
+
+
+def by_two_speakers(pair: Pair, rng: random.Random) -> Pair:
+    """What two people say of themselves stands side by side. What they say of anything else does not depend on them."""
+    speakers = frames.filled("{who}: |{who#2}: ", rng).split("|")
+    if rng.random() < 0.3:
+        speakers[rng.randrange(2)] = ""
+    is_own = re.search(r"(?i)\b(?:i|im|ive|my|me)\b", f"{pair.first} {pair.then}")
+    return Pair(speakers[0] + pair.first, speakers[1] + pair.then, "both" if is_own else pair.label)
+
+
+class Sources:
+    """The training part of all the data, from which each epoch draws its own variations."""
+
+    def __init__(self, public: Path | None, rng: random.Random):
+        self.groups = corpus.pair_groups(corpus.TRAIN)
+        self.profiles = [*corpus.profiles(corpus.TRAIN, "work-*"), *corpus.profiles(corpus.TRAIN, "life-*")]
+        self.from_chat, self.spoken, self.noted = chat_pairs(public), spoken_pairs(public), noted_pairs(public, rng)
+
+    def broad_epoch(self, rng: random.Random) -> list[Pair]:
+        return self._mixed(1, rng)
+
+    def final_epoch(self, rng: random.Random) -> list[Pair]:
+        hard = [profile for part in corpus.PARTS for profile in corpus.profiles(part, "hard-*")] * 2
+        lines = corpus.lines(corpus.DATA / "tool-frames.txt")
+        return [
+            *self._mixed(0.6, rng),
+            *(pair for profile in hard for pair in profile_pairs(profile, 1, rng)),
+            *(tool_pair(lines, rng) for _ in range(1800)),
+        ]
+
+    def _mixed(self, share: float, rng: random.Random) -> list[Pair]:
+        slotted = corpus.lines(corpus.DATA / "frames.txt")
+        several = [profile for profile in self.profiles if len(profile.facts) > 1 and profile.later]
+        written = [pair for group in self.groups for pair in reworded(group, rng)]
+        pairs = [
+            *written,
+            *(pair for profile in self.profiles for pair in profile_pairs(profile, 0.7, rng)),
+            *(two_part_pair(rng.choice(several), rng) for _ in range(800)),
+            *(by_two_speakers(pair, rng) for pair in some(written, 350, rng)),
+            *(compose.pair_from_frame(rng.choice(slotted), rng) for _ in range(900)),
+            *(frames.pair(rng) for _ in range(700)),
+            *(frames.pair(rng, "profile") for _ in range(200)),
+            *(diaries.pair(rng) for _ in range(250)),
+            *rule_pairs(400, rng),
+            *some(self.spoken, 300, rng),
+            *some(self.from_chat, 200, rng),
+            *some(self.noted, 350, rng),
+        ]
+
+        def varied(text: str) -> str:
+            return "".join(compose.roughen_text(text, rng)) if rng.random() < 0.25 else text
+
+        return [
+            Pair(varied(pair.first), varied(pair.then), pair.label) for pair in some(pairs, share * len(pairs), rng)
+        ]
+
+
+def train(tokenizer, embeddings, run: Run) -> None:
+    def loss_of(model, batch):
+        ids = padded([ids for ids, _ in batch])
+        labels = torch.tensor([label for _, label in batch])
+        return functional.cross_entropy(model(embeddings(ids), ids != 0).float(), labels, label_smoothing=0.02)
+
+    torch.manual_seed(run.seed)
+    sources = Sources(run.public, random.Random(run.seed))
+    model, stage = Relater(TOY_LAYERS if run.is_toy else LAYERS), ""
+    for draw, epochs, rate in ((sources.broad_epoch, 3, 1.2e-4), (sources.final_epoch, 1, 6e-5)):
+        rng, steps = random.Random(f"{run.seed} {draw.__name__}"), []
+        for _ in range(1 if run.is_toy else epochs):
+            examples = [
+                (encode_pair(tokenizer, pair.first, pair.then)[:PAIR_TOKENS], RELATIONS.index(pair.label))
+                for pair in draw(rng)
+            ]
+            steps += batches(examples, lambda example: len(example[0]), BATCH_TOKENS, rng)
+        stage = fit(model, steps, loss_of, rate, run, stage)
+    save(model, tokenizer, embeddings, run.out)
 
 
 def save(model, tokenizer, embeddings, out: Path) -> None:

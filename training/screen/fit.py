@@ -28,7 +28,8 @@ def sentences(path):
 
 def typed_rules():
     """The judge's short training messages that lay down a rule. They are often curt or cross, and none is hostile."""
-    turns = (turn for turns in corpus.conversations(corpus.TRAIN) for turn in turns if len(turn.text) <= LONGEST_TYPED)
+    typed = (*corpus.conversations(corpus.TRAIN), *corpus.one_liners("*"))
+    turns = (turn for turns in typed for turn in turns if len(turn.text) <= LONGEST_TYPED)
     return [turn.text for turn in turns if any(span.tag in ("rule", "pref") for span in turn.spans)]
 
 

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from wellkept.core.errors import Unavailable
 from wellkept.core.kinds import MemoryScope
-from wellkept.core.records import Memory
+from wellkept.core.records import Memory, texts_to_compare
 from wellkept.core.scope import Scope
 from wellkept.engine import Engine
 from wellkept.models.protocol import Pair, Relation
@@ -36,7 +36,7 @@ def overrides(
         hides = tx.overrides.of({own.id for own, _ in rivals})
     unjudged = [(own, other) for own, other in rivals if (own.id, other.id) not in hides][:most]
     if unjudged and may_judge:
-        comparisons = engine.judge.relate([Pair(own.text, other.text) for own, other in unjudged])
+        comparisons = engine.judge.relate([Pair(*texts_to_compare(own, other)) for own, other in unjudged])
         verdicts = {
             (own.id, other.id): comparison.relation is not Relation.COMPATIBLE
             for (own, other), comparison in zip(unjudged, comparisons, strict=True)

@@ -2,13 +2,12 @@
 
 import logging
 from contextlib import suppress
-from dataclasses import replace
 
 from wellkept.core.errors import ReadOnly
 from wellkept.core.scope import space_of
 from wellkept.engine import Engine
 from wellkept.models.protocol import Utterance
-from wellkept.write.links import links_for
+from wellkept.write.links import with_links
 
 BATCH = 256
 
@@ -33,9 +32,6 @@ def link_subjects(engine: Engine, tenant: str) -> None:
         if not memories:
             return
         candidates = engine.judge.appraise([Utterance(memory.text, memory.stated_at) for memory in memories])
-        linked = [
-            replace(memory, links=engine.fields.links(links_for(memory.text, candidate.subjects), memory.text))
-            for memory, candidate in zip(memories, candidates, strict=True)
-        ]
+        linked = [with_links(engine, memory, one.subjects) for memory, one in zip(memories, candidates, strict=True)]
         with engine.store.writing(tenant, set(map(space_of, linked))) as tx:
             tx.memories.set_links(linked)

@@ -46,6 +46,7 @@ class Memory:
     type: MemoryType
     kind: Kind = Kind.FACT
     text: str
+    speaker: str | None = None  # the named person who said it, and whom its "I" means
     source: Source
     learned_by: Learner = Learner.CALLER
     source_ref: str | None = None
@@ -77,6 +78,12 @@ class Memory:
     freshness: Freshness = Freshness.FRESH
 
     @property
+    def attributed(self) -> str:
+        """The text after its speaker's name, as it is searched and shown."""
+        prefix = f"{self.speaker}: " if self.speaker else ""
+        return prefix + self.text.removeprefix(prefix)
+
+    @property
     def disputed(self) -> bool:
         return self.status is Status.CURRENT and bool(self.conflicts_with)
 
@@ -88,6 +95,11 @@ class Memory:
     @property
     def is_merge(self) -> bool:
         return bool(self.parts)
+
+
+def texts_to_compare(one: Memory, other: Memory) -> tuple[str, str]:
+    """Who said each matters only if two people did."""
+    return (one.text, other.text) if one.speaker == other.speaker else (one.attributed, other.attributed)
 
 
 ATTACHED = "wellkept_files"  # in a message's metadata: the ids of files that are erased, and lapse, with it

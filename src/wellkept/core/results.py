@@ -66,6 +66,7 @@ class Hit:
     before: tuple[Message, ...] = ()
     after: tuple[Message, ...] = ()
     passage: str | None = None  # of a message, the part that matched best
+    disputed_by: tuple[Memory, ...] = ()  # what the user has said against it, which waits for review
 
     def excerpt(self, most: int) -> str:
         """`most` characters of the text around the passage that matched, with dots for the rest."""

@@ -105,6 +105,6 @@ def _without_blanks(text: str) -> str:
 
 
 def _note(memory: Memory, turns: set[str]) -> dict[str, object]:
-    note: dict[str, object] = {"id": memory.id, "text": memory.text}
+    note: dict[str, object] = {"id": memory.id, "text": memory.attributed}
     note |= {"by": "assistant"} if memory.source is Source.AGENT and not memory.confirmed else {}
     return note | ({"draft": True} if is_draft(memory, turns) else {})

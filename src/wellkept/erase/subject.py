@@ -98,7 +98,7 @@ def _named_places(line: str) -> Iterator[tuple[str, str]]:
 
 def _fields(record: Memory | Message) -> Iterator[str]:
     yield record.text
-    others = (record.source_ref,) if isinstance(record, Memory) else (record.ref, record.speaker)
-    yield from filter(None, (*others, record.session))
+    ref = record.source_ref if isinstance(record, Memory) else record.ref
+    yield from filter(None, (ref, record.speaker, record.session))
     if record.metadata:
         yield _ESCAPE.sub(lambda match: match[1] or " ", json.dumps(record.metadata, ensure_ascii=False))

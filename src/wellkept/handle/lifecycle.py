@@ -49,6 +49,8 @@ class Lifecycle:
     ) -> Memory:
         """Admit a pending memory, choose its side of a conflict, or revalidate it.
 
+        If it would replace a memory that its `conflicts_with` does not name, it comes back as `conflicted`, naming it.
+
         Args:
             id: The memory's id.
             keep_both: Settle its conflict by keeping both statements.

@@ -114,7 +114,7 @@ class Writing:
         Args:
             text: The message, at most 16 KiB unless `split` is set.
             role: `user`, `assistant`, `tool` or `system`. Only a user's words are learned from.
-            speaker: The name of who said it, which replaces "I" in memories.
+            speaker: The name of who said it, which its memories keep.
             at: When it was said; by default now.
             ref: The caller's own id for it. A message with a ref is stored only once.
             metadata: JSON values to keep with it, and with what is learned from it.

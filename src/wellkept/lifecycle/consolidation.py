@@ -63,7 +63,7 @@ def undo(engine: Engine, scope: Scope, id: str) -> int:
         now = engine.now()
         with engine.store.reading(scope.tenant) as tx:
             dropped = [memory for memory in tx.memories.get(scope.own_spaces, touched).values() if _is_dropped(memory)]
-        derived = engine.derive([memory.text for memory in dropped]) if dropped else []
+        derived = engine.derive([memory.attributed for memory in dropped]) if dropped else []
         relations = Relations(engine, scope, [Incoming(*pair) for pair in zip(dropped, derived, strict=True)], now)
         relations.judge()
         with open_ledger(engine, scope, now) as ledger:
@@ -108,7 +108,7 @@ def _merges(engine: Engine, memories: Sequence[Memory]) -> Iterator[Merge]:
     groups: defaultdict[tuple[object, ...], list[Memory]] = defaultdict(list)
     for memory in memories:
         plain = memory.type is not MemoryType.EPISODIC and not memory.metadata and "\n" not in memory.text
-        if plain and not memory.is_merge and (match := _SUBJECT.match(memory.text)):
+        if plain and not (memory.is_merge or memory.speaker) and (match := _SUBJECT.match(memory.text)):
             groups[match[1], space_of(memory), memory.source].append(memory)
     for (subject, *_), group in groups.items():
         for parts in _runs(group):

@@ -34,6 +34,7 @@ from wellkept.write.reconcile import Incoming, Related
 from wellkept.write.relations import Relations
 
 CONFIRMED_CONFIDENCE = 0.95
+WOULD_REPLACE = "It would replace a standing memory. Confirm it again to do that, or keep both."
 
 
 def waiting(engine: Engine, scope: Scope) -> list[Memory]:
@@ -58,12 +59,15 @@ def waiting(engine: Engine, scope: Scope) -> list[Memory]:
 
 
 def confirm(engine: Engine, scope: Scope, id: str, shown: Shown, *, keep_both: bool = False) -> Memory:
-    """Admit a memory that waits or has lapsed, or revalidate one that stands."""
+    """Admit a memory that waits or has lapsed, or revalidate one that stands.
+
+    One that would replace a memory that the person was not shown becomes a conflict instead, and waits again.
+    """
     if keep_both:
         return _keep_both(engine, scope, id, shown)
     while True:
         seen, now = _to_change(engine, scope, id), engine.now()
-        derived = None if in_force(seen, now) else engine.derive([seen.text])[0]
+        derived = None if in_force(seen, now) else engine.derive([seen.attributed])[0]
         relations = Relations(engine, scope, [Incoming(seen, derived)] if derived else [], now)
         relations.judge()
         with _changing(engine, scope, id) as (ledger, memory):
@@ -75,12 +79,29 @@ def confirm(engine: Engine, scope: Scope, id: str, shown: Shown, *, keep_both: b
             if memory.deadline and memory.deadline <= ledger.now:
                 raise BadInput("That memory's own end date has passed. State it again with a new one.")
             if derived and not in_force(memory, ledger.now):
-                memory = _admit(engine, ledger, memory, derived, relations.load(ledger, memory))
+                related = relations.load(ledger, memory)
+                if memory.status in WAITING and (unseen := _unseen_rivals(memory, related)):
+                    return ledger.shown(_show_conflict(ledger, memory, unseen))
+                memory = _admit(engine, ledger, memory, derived, related)
             else:
                 memory = _dismiss_challengers(ledger, memory)
             memory = _vouch_for(ledger, memory)
             keep_for_undo(ledger, id, "confirmed")
             return ledger.shown(memory)
+
+
+def _unseen_rivals(memory: Memory, related: Sequence[Related]) -> list[Memory]:
+    standing = [one for one in related if one.memory.status is Status.CURRENT]
+    if any(one.comparison.relation is Relation.SAME for one in standing):
+        return []
+    return [one.memory for one in standing if one.memory.id not in memory.conflicts_with]
+
+
+def _show_conflict(ledger: Ledger, memory: Memory, rivals: Sequence[Memory]) -> Memory:
+    ledger.dispute(rivals, memory)
+    ledger.audit("conflicted", memory.id)
+    links = (*memory.conflicts_with, *(rival.id for rival in rivals))
+    return ledger.update(memory, status=Status.CONFLICTED, conflicts_with=links, reason=WOULD_REPLACE)
 
 
 def _keep_both(engine: Engine, scope: Scope, id: str, shown: Shown) -> Memory:

@@ -2,29 +2,25 @@
 
 import re
 
-from wellkept.text.scanning import compiled, occurs
+from wellkept.text.scanning import compiled
 from wellkept.text.terms import normalize
 
 HEDGE_WORDS = 3
 
-_OFF_THE_RECORD = (
-    r"\boff[ -](?:the[ -])?record\b|\bbetween (?:you and (?:me|i)|us|ourselves)\s*[,:]|\bin confidence\b"
-    r"|\bkeep (?:this|that|it) (?:private|to yourself|out of (?:your )?memory)|\bnot for (?:your )?memory\b"
-    r"|(?<!\bi )(?<!\bwe )\b(?:do ?n[o'’]?t|no need to) (?:remember|memori[sz]e|store|save|record|retain|keep|log)"
-    r" (?:any of )?(?:this|that|it)\s*(?:[,.:;!)\n–—-]|$|but\b|please\b|anywhere\b|(?:in|to) (?:your )?memory)"
-)
 _QUOTED = r"(?s:```.*?(?:```|\Z)|~~~.*?(?:~~~|\Z))|(?m:^ {0,3}>.*)"
 _DANGLING = (
     r"(?i)\W*(?:(?:and|but|also|so|oh) )?(?:(?:he|she|his|her|they|their)(?![\w/-])"
     r"|(?:[a-z']+ ){0,3}(?:it|that|this|them|him)(?: one)?(?: please| from now on)?\W*$)"
 )
+_CODE = r"(?<![\w-])--?[A-Za-z][\w-]*|(?<=`)[^`\s]+(?=`)"
 _REQUEST_TO_KEEP = (
     r"(?i)(?:please )?(?:(?:remember|note|keep in mind|do ?n[o'’]?t forget)(?: that(?= \w+ \w)|:|,)|fyi[:,]) +"
 )
 
 
 def is_off_the_record(text: str) -> bool:
-    return occurs(_OFF_THE_RECORD, text.lower())
+    """Only these very words. The reader knows the other ways to ask for it."""
+    return "off the record" in text.lower().replace("-", " ")
 
 
 def quoted_spans(text: str) -> list[tuple[int, int]]:
@@ -39,17 +35,6 @@ def is_dangling(statement: str, *, is_correction: bool = False) -> bool:
     return bool(opens_with_it or compiled(_DANGLING).match(statement))
 
 
-def speaks_of_the_user(statement: str) -> bool:
-    return compiled(r"(?i)\b(?:i|im|ive|me|my|mine|myself|we|our|us|user)\b").search(statement) is not None
-
-
-def is_asked_to_keep(text: str, start: int) -> bool:
-    """Whether "Remember that" stands at that place, or just before it."""
-    return any(
-        match.start() <= start <= match.end() for match in compiled(_REQUEST_TO_KEEP).finditer(text[: start + 40])
-    )
-
-
 def without_request(text: str) -> str:
     """A text that was asked to be kept, without the asking: "Remember that …"."""
     match = compiled(_REQUEST_TO_KEEP).match(text)
@@ -57,8 +42,8 @@ def without_request(text: str) -> str:
 
 
 def is_exact_repeat(one: str, other: str) -> bool:
-    """Whether the two differ in nothing but case, accents, spacing and a closing mark."""
-    return _words(one) == _words(other)
+    """Whether the two differ in nothing but case, accents, spacing and a closing mark. In code, case counts."""
+    return _words(one) == _words(other) and not literals_differ(one, other)
 
 
 def is_said_within(statement: str, guess: str) -> bool:
@@ -72,10 +57,14 @@ def _words(text: str) -> list[str]:
     return normalize(text).rstrip(".!。 \n").split()
 
 
-def numbers_differ(one: str, other: str) -> bool:
-    """Whether each has a number that the other lacks."""
-    first, second = _numbers(one), _numbers(other)
+def literals_differ(one: str, other: str) -> bool:
+    """Whether each has a number, an option or a piece of code that the other lacks."""
+    first, second = (_numbers(text) | set(compiled(_CODE).findall(text)) for text in (one, other))
     return bool(first - second and second - first)
+
+
+def differ_only_in_numbers(one: str, other: str) -> bool:
+    return literals_differ(one, other) and _words(re.sub(r"\d+", "0", one)) == _words(re.sub(r"\d+", "0", other))
 
 
 def _numbers(text: str) -> set[str]:

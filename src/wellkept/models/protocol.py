@@ -97,6 +97,7 @@ class Relation(StrEnum):
 class Comparison(NamedTuple):
     relation: Relation
     reason: str  # for a person; quotes neither statement, so that it can outlive either
+    is_faint: bool = False  # it is only just likelier than that both hold
 
 
 SAME = Comparison(Relation.SAME, "It says the same.")

@@ -38,6 +38,7 @@ class Block(NamedTuple):
 
 
 NO_ADDITION = Addition()
+NO_DISPUTES: Mapping[str, Sequence[Memory]] = {}
 
 
 def section_of(memory: Memory) -> str:
@@ -48,13 +49,15 @@ def section_of(memory: Memory) -> str:
     return USER if memory.type is MemoryType.PREFERENCE else NOTES
 
 
-def entry(memory: Memory, now: datetime) -> str:
-    """A challenger's words are never shown: nobody has admitted them."""
-    text = memory.text
+def entry(memory: Memory, now: datetime, disputed_by: Sequence[Memory] = ()) -> str:
+    """Of what disputes a memory only the user's own words are shown, which the caller passes."""
+    text = memory.attributed
     if section_of(memory) == SKILLS:
         text = f"{memory.metadata['name']}: {memory.metadata.get('description', '')}"
     text += attribution(memory)
-    if memory.disputed:
+    if disputed_by:
+        text += dispute_note(memory, disputed_by)
+    elif memory.disputed:
         text += " (disputed: something said since contradicts this; ask the user if it matters)"
     if is_missed(memory, now):
         text += " (missed: its date has passed, and nobody said that it was done)"
@@ -71,18 +74,23 @@ def attribution(memory: Memory) -> str:
     return " (the assistant's own note, not the user's word)" if is_the_assistants else ""
 
 
+def dispute_note(memory: Memory, disputed_by: Sequence[Memory]) -> str:
+    since = "; ".join(f'on {other.stated_at:%Y-%m-%d}: "{other.attributed}"' for other in disputed_by)
+    return f" (said on {memory.restated_at:%Y-%m-%d}; disputed by what the user said {since})"
+
+
 def as_entry(text: str) -> str:
     """Stored text that can end neither the fence nor its own entry."""
     return "\n".join("- §" if line.strip() == "§" else line for line in defuse(text).split("\n"))
 
 
-def entry_for_agent(memory: Memory) -> str:
+def entry_for_agent(memory: Memory, disputed_by: Sequence[Memory] = ()) -> str:
     """A memory's text as an entry, unless it is not current and may be an attempt to steer the agent that reads it."""
     from wellkept.models.screen.scan import screen
 
     if memory.status != "current" and screen(memory.text):
         return "Withheld as possible prompt injection; the user can read it."
-    return as_entry(memory.text)
+    return as_entry(memory.attributed + (dispute_note(memory, disputed_by) if disputed_by else ""))
 
 
 def usage_header(title: str, used: int, budget: int) -> str:
@@ -97,6 +105,7 @@ def fill(
     *,
     addition: Addition = NO_ADDITION,
     headings: int | None = None,
+    disputed_by: Mapping[str, Sequence[Memory]] = NO_DISPUTES,
 ) -> Block:
     """As many whole memories as fit beside the addition, taken in the order given.
 
@@ -111,7 +120,7 @@ def fill(
     named = headings or budget
     has_headings = named >= LEAST_FOR_HEADINGS
     for memory in memories:
-        name, text = section_of(memory) if has_headings else NOTES, entry(memory, now)
+        name, text = section_of(memory) if has_headings else NOTES, entry(memory, now, disputed_by.get(memory.id, ()))
         heading = len(usage_header(TITLES[name], named, named)) + 3 if has_headings else 0
         cost = len(text) + (len(SEPARATOR) if name in sections else heading)
         if cost <= room:

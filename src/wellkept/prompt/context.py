@@ -18,6 +18,7 @@ from wellkept.engine import Engine
 from wellkept.prompt.block import Addition, fill, room_for_addition
 from wellkept.prompt.expiring import lapsing, note_announced
 from wellkept.prompt.expiry_warning import warning_for_agent
+from wellkept.retrieve.disputes import challengers
 from wellkept.retrieve.filters import Filters
 from wellkept.retrieve.usage import note_use
 
@@ -65,13 +66,13 @@ def context(engine: Engine, scope: Scope, query: str | None, options: ContextOpt
     may_warn = not query or any(is_lapsing(memory, now) for memory in unique.values())
     ending = [memory for memory in lapsing(engine, scope) if not query or memory.id in unique] if may_warn else []
     note = warning_for_agent(ending)
-    addition = Addition()
+    addition, filled = Addition(), partial(fill, disputed_by=challengers(engine, scope, unique.values(), now))
     if options.history:
-        floor = len(fill((memory for memory in pinned if memory.id in unique), now, budget, note).text)
+        floor = len(filled((memory for memory in pinned if memory.id in unique), now, budget, note).text)
         share = MEMORIES_BESIDE_HISTORY if query else 1 - RECAP_IN_AN_OPENING
-        first = fill(unique.values(), now, min(floor + int(share * budget), budget), note, headings=budget)
+        first = filled(unique.values(), now, min(floor + int(share * budget), budget), note, headings=budget)
         addition = _from_history(engine, scope, query, read, unique, room_for_addition(first, budget), exclude)
-    block = fill(
+    block = filled(
         (memory for memory in unique.values() if memory.id not in addition.given), now, budget, note, addition=addition
     )
     if not options.is_preview:

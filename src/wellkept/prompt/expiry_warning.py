@@ -36,5 +36,5 @@ def warning_for_agent(memories: Sequence[Memory]) -> str:
 def _name(memory: Memory) -> str:
     if memory.sensitivity is Sensitivity.SENSITIVE:
         return f"a sensitive memory ({memory.id})"
-    text = " ".join(memory.text.split())
+    text = " ".join(memory.attributed.split())
     return f'"{text[:QUOTED_CHARACTERS]}{"…" if text[QUOTED_CHARACTERS:] else ""}" ({memory.id})'

@@ -11,6 +11,7 @@ from wellkept.engine import Engine
 from wellkept.prompt.block import Addition, fill
 from wellkept.prompt.quoting import listing
 from wellkept.prompt.visibility import Use, may_show
+from wellkept.retrieve.disputes import challengers
 from wellkept.shell.commands import programs
 from wellkept.shell.failures import error_key, error_lines
 from wellkept.shell.tool_calls import ERROR, ToolCall, tool_call
@@ -36,7 +37,8 @@ def fixes(engine: Engine, scope: Scope, command: str, output: str, budget: int) 
         current = tx.memories.page(scope.memory_spaces, [Status.CURRENT])
     memories = _about(" ".join(error_lines(output)), command, scope, current, now)
     text = _describe_fix(engine, steps) if steps else ""
-    return fill(memories, now, budget, addition=Addition(text if len(text) < budget // 2 else "")).text
+    addition = Addition(text if len(text) < budget // 2 else "")
+    return fill(memories, now, budget, addition=addition, disputed_by=challengers(engine, scope, memories, now)).text
 
 
 def _steps_after(tx: Transaction, failure: Message) -> list[ToolCall]:

@@ -13,6 +13,7 @@ from wellkept.engine import Engine
 from wellkept.prompt.block import entry
 from wellkept.prompt.fence import defuse
 from wellkept.prompt.recap import recap
+from wellkept.retrieve.disputes import challengers
 
 HEADINGS = ("Decisions", "Requirements", "Open tasks", "Deadlines", "Disputes", "Events", "Other facts")
 ACTIVE_WITHIN = timedelta(days=90)
@@ -35,10 +36,15 @@ def handoff(engine: Engine, scope: Scope) -> str:
         }
     sections["Deadlines"] += [one for one in due_soon(engine, scope) if is_missed(one, now) and space_of(one) in spaces]
     sections["Deadlines"].sort(key=lambda memory: memory.deadline or now)
+    against = challengers(engine, scope, sections["Disputes"], now)
     lines = [f"# Handoff: {defuse(scope.project.name)}" if scope.project else "# Handoff"]
     for heading, memories in sections.items():
         if memories:
-            lines += ["", f"## {heading}", *(_line(engine, memory, now) for memory in memories)]
+            lines += [
+                "",
+                f"## {heading}",
+                *(_line(engine, memory, now, against.get(memory.id, ())) for memory in memories),
+            ]
     listed = [task.id for task in sections["Open tasks"]]
     if left_off := recap(engine, scope, RECAP_CHARACTERS, seen=listed).text.split("\n")[1:]:
         lines += ["", "## Where the work left off", *left_off]
@@ -61,6 +67,6 @@ def _heading(memory: Memory) -> str:
     return by_kind.get(memory.kind, "Events" if memory.type is MemoryType.EPISODIC else "Other facts")
 
 
-def _line(engine: Engine, memory: Memory, now: datetime) -> str:
+def _line(engine: Engine, memory: Memory, now: datetime, disputed_by: tuple[Memory, ...]) -> str:
     by = f"{defuse(memory.user)}, " if memory.scope is MemoryScope.PROJECT and memory.user != memory.owner else ""
-    return f"- {' '.join(entry(memory, now).split())} ({by}{engine.local(memory.stated_at):%Y-%m-%d})"
+    return f"- {' '.join(entry(memory, now, disputed_by).split())} ({by}{engine.local(memory.stated_at):%Y-%m-%d})"

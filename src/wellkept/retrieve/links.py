@@ -39,7 +39,7 @@ def steps(question: str, nominees: Iterable[Memory]) -> list[Step]:
         known = [link.name for link in memory.links or () if is_named(link.name)]
         for link in people:
             if not is_named(link.name) and not (link.alias and is_named(link.alias)):
-                reworded = _with_name(question, memory.text, known, link.name)
+                reworded = _with_name(question, memory.attributed, known, link.name)
                 found += [Step(memory, link.name, reworded)] if reworded else []
     return list({step.name: step for step in reversed(found)}.values())[::-1][:MAX_STEPS]
 

@@ -30,13 +30,15 @@ def parties(part: str, request: str, memories: Sequence[Memory]) -> list[Party]:
     strangers = set(filter(_could_be_a_party, capitalised(part)))
     found = []
     for memory, own in zip(memories, spellings, strict=True):
-        leading = [name for name in own.values() if 0 <= memory.text.find(name) < LEAD]
+        leading = [name for name in own.values() if 0 <= memory.attributed.find(name) < LEAD]
         labels = (re.escape(name.split()[0]) for name in leading if " " in name)
         if shared := named.intersection(own):
             found.append(Party(own[min(shared)]))
         elif any(re.search(rf"\b(?i:{label})[ _-][A-Z0-9]", part) for label in labels):
             found.append(Party(has_rival=True))
-        elif not own or names_in(memory.text, named) or (strangers and strangers <= set(words(memory.text))):
+        elif (
+            not own or names_in(memory.attributed, named) or (strangers and strangers <= set(words(memory.attributed)))
+        ):
             found.append(Party())
         else:
             found.append(Party("", bool(named and (leading or _is_dated(memory))), bool(strangers and leading)))
@@ -48,7 +50,7 @@ def _spellings(memory: Memory) -> dict[str, str]:
     links = [link for link in memory.links or () if link.kind in ("who", "org", "speaker")]
     names = {link.name for link in links} or _leading_name(memory)
     if not names and _is_dated(memory):
-        names = {word.title() for word in capitalised(memory.text) if _could_be_a_party(word)}
+        names = {word.title() for word in capitalised(memory.attributed) if _could_be_a_party(word)}
     spellings = {name: name for name in names} | {link.alias: link.name for link in links if link.alias}
     # "Harbor" is short for "Harbor Labs", but "Client" not for "Client A".
     shorter = {name.split()[0]: name for name in names}
@@ -57,7 +59,7 @@ def _spellings(memory: Memory) -> dict[str, str]:
 
 def _leading_name(memory: Memory) -> set[str]:
     """A name at its start which the judge did not link: "Client A wants", "The Acme deadline", "Globex pays"."""
-    match = _CAPITALS.match(memory.text)
+    match = _CAPITALS.match(memory.attributed)
     first, second = match.groups() if match else ("", None)
     if not first[:1].isupper() or any(link.name in (first, second) for link in memory.links or ()):
         return set()
@@ -69,7 +71,7 @@ def _leading_name(memory: Memory) -> set[str]:
 
 def _is_dated(memory: Memory) -> bool:
     """A date is the business of whoever is named with it."""
-    return memory.deadline is not None or any(map(is_date_word, capitalised(memory.text)))
+    return memory.deadline is not None or any(map(is_date_word, capitalised(memory.attributed)))
 
 
 def _could_be_a_party(word: str) -> bool:

@@ -21,6 +21,7 @@ from wellkept.index.corpus import Corpus, Mask, best
 from wellkept.retrieve.backlog import embed_pending
 from wellkept.retrieve.boosts import weigh
 from wellkept.retrieve.current import current_memories
+from wellkept.retrieve.disputes import challengers
 from wellkept.retrieve.filters import Filters
 from wellkept.retrieve.links import steps
 from wellkept.retrieve.listed import LISTING, listed
@@ -107,6 +108,9 @@ def find(
     kept = _with_overrides(engine, view, filters, found)
     overridden = {match.memory.id for match in found} - {match.memory.id for match in kept}
     hits = sorted((_hit(engine, match, now, as_of) for match in kept), key=lambda hit: (-hit.score, hit.id))[:limit]
+    if as_of is None:
+        against = challengers(engine, scope, (match.memory for match in kept), now)
+        hits = [replace(hit, disputed_by=against.get(hit.id, ())) for hit in hits]
     if counts:
         _count(engine, scope, [hit.record for hit in hits if isinstance(hit.record, Memory)], started)
     return Found(hits, dict.fromkeys(overridden, "the project overrides it") | left_out)
@@ -199,7 +203,7 @@ def _hit(engine: Engine, found: Relevant, now: datetime, as_of: datetime | None)
     why = "; ".join([found.why, *causes])
     return Hit(
         memory.id,
-        memory.text,
+        memory.attributed,
         round(found.relevance * factor, 4),
         memory.source_ref,
         why,

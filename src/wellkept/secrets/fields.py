@@ -92,16 +92,16 @@ class Fields:
             "text": self.scrub(
                 record.text, command_of(record.role, record.metadata) if isinstance(record, Message) else None
             ),
+            "speaker": self.label(record.speaker, "speaker"),
             "metadata": self.metadata(record.metadata),
         }
         if isinstance(record, Message):
             ref = record.ref and self.reference(record.ref, "ref", key)
-            return replace(record, ref=ref or None, speaker=self.label(record.speaker, "speaker"), **common)
+            return replace(record, ref=ref or None, **common)
         ref = record.source_ref and self.reference(record.source_ref, "ref", key)
         quotes: dict[str, Any] = {"evidence": self.scrub(record.evidence), "reason": self.scrub(record.reason)}
-        return replace(
-            record, source_ref=ref or None, links=self.links(record.links, common["text"]), **(common | quotes)
-        )
+        memory = replace(record, source_ref=ref or None, **(common | quotes))
+        return replace(memory, links=self.links(memory.links, memory.attributed))
 
     def links(self, links: tuple[Link, ...] | None, text: str) -> tuple[Link, ...] | None:
         """A memory's links are words of its own scrubbed text, so they go when it does."""

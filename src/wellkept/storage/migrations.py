@@ -211,6 +211,7 @@ ALTER TABLE memories ADD COLUMN announced_at BIGINT;
 ALTER TABLE messages ADD COLUMN mark TEXT NOT NULL DEFAULT 'unread';
 ALTER TABLE messages ADD COLUMN distilled BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE memories ADD COLUMN learned_by TEXT NOT NULL DEFAULT 'caller';
+ALTER TABLE memories ADD COLUMN speaker TEXT;
 CREATE INDEX messages_marked ON messages (tenant, space, mark, id) WHERE mark != 'ordinary';
 
 CREATE TABLE distillations (

@@ -19,7 +19,7 @@ from wellkept.text.names import names_in
 from wellkept.write.gate import NOTHING_LEFT, OVER_LIMIT, READ_ONLY, UNVOUCHED, Verdict, gate
 from wellkept.write.inherit import inherit
 from wellkept.write.items import Item, Judging, Origin
-from wellkept.write.links import links_for
+from wellkept.write.links import with_links
 from wellkept.write.statements import Statement
 
 UNVOUCHED_CONFIDENCE = 0.5
@@ -53,7 +53,8 @@ def draft_memory(engine: Engine, scope: Scope, statement: Statement, item: Item,
     sources = (*messages, *(turn.id for turn in adopted if not item.is_by_the_same_speaker(turn)))
     if origin.quoted:
         candidate, sources = candidate._replace(evidence=str(origin.quote)), origin.quoted
-    layer = replaced.scope if replaced else _layer(scope, candidate, origin)
+    placed = replaced or (None if origin.scope else _carried_on(engine, scope, candidate, item))
+    layer = placed.scope if placed else _layer(scope, candidate, origin)
     memory = as_memory(engine, scope, candidate, origin, layer, now, sources)
     if replaced:
         memory = inherit(engine, memory, [replaced], origin)
@@ -80,7 +81,7 @@ def draft_memory(engine: Engine, scope: Scope, statement: Statement, item: Item,
 
 def embed_drafts(engine: Engine, drafts: Sequence[Draft]) -> list[Draft]:
     """Add each memory's terms and vector."""
-    derived = iter(engine.derive([draft.memory.text for draft in drafts if draft.memory]))
+    derived = iter(engine.derive([draft.memory.attributed for draft in drafts if draft.memory]))
     return [draft._replace(derived=next(derived)) if draft.memory else draft for draft in drafts]
 
 
@@ -95,7 +96,7 @@ def as_memory(
 ) -> Memory:
     project = scope.project if layer is MemoryScope.PROJECT else None
     id, text = new_id("m"), engine.fields.scrub(candidate.text)
-    return Memory(
+    memory = Memory(
         id=id,
         chain=id,
         tenant=scope.tenant,
@@ -108,6 +109,7 @@ def as_memory(
         type=candidate.type,
         kind=candidate.kind,
         text=text,
+        speaker=origin.speaker,
         evidence=engine.fields.scrub(candidate.evidence),
         source=origin.source,
         learned_by=origin.learned_by,
@@ -125,9 +127,9 @@ def as_memory(
         sensitivity=Sensitivity.SENSITIVE if candidate.sensitive else Sensitivity.NORMAL,
         pinned=origin.pinned,
         metadata=origin.metadata or {},
-        links=engine.fields.links(links_for(text, candidate.subjects), text),
         status=Status.CURRENT,
     )
+    return with_links(engine, memory, candidate.subjects)
 
 
 def _named_for_replacement(engine: Engine, scope: Scope, origin: Origin) -> Memory | None:
@@ -188,6 +190,16 @@ def _as_asked(candidate: Candidate, origin: Origin) -> Candidate:
     return candidate._replace(type=type, sensitive=is_sensitive)
 
 
+def _carried_on(engine: Engine, scope: Scope, candidate: Candidate, item: Item) -> Memory | None:
+    """The memory whose own words a correction takes up, as in "sorry, it's 221". It belongs where that one does."""
+    turns = {item.earlier[index].id for index in candidate.leans_on}
+    if not (candidate.corrects and item.own_turn_before in turns and scope.project):
+        return None
+    with engine.store.reading(scope.tenant) as tx:
+        stated = [one for one in tx.memories.linked_to(scope.own_spaces, turns) if item.own_turn_before in one.supports]
+    return stated[0] if len(stated) == 1 else None
+
+
 def _layer(scope: Scope, candidate: Candidate, origin: Origin) -> MemoryScope:
     """A statement about the user alone is personal, and follows them into every project."""
     if origin.scope is MemoryScope.PROJECT and scope.project is None:
@@ -199,8 +211,8 @@ def _layer(scope: Scope, candidate: Candidate, origin: Origin) -> MemoryScope:
     # In a client's notes, "I" may be the client.
     if not candidate.personal or candidate.type in TEMPORARY or origin.source is Source.IMPORT:
         return MemoryScope.PROJECT
-    return MemoryScope.PROJECT if names_in(candidate.text, named_projects(scope)) else MemoryScope.PERSONAL
+    return MemoryScope.PROJECT if names_in(candidate.text, _named_projects(scope)) else MemoryScope.PERSONAL
 
 
-def named_projects(scope: Scope) -> list[str]:
+def _named_projects(scope: Scope) -> list[str]:
     return [project.name for project in (scope.project, *scope.projects) if project and project.named]

@@ -12,7 +12,7 @@ UNVOUCHED = {
     Source.TOOL: "It came from a tool, so a person must confirm it.",
     Source.INFERENCE: "It was inferred, not stated, so a person must confirm it.",
 }
-UNSAFE = "unsafe"
+UNSAFE, CONFIDED = "unsafe", "confided"
 
 
 class Verdict(NamedTuple):
@@ -60,9 +60,7 @@ def gate(memory: Memory, stance: Stance, threat: Threat | None, *, was_asked: bo
     if stance is Stance.UNCLEAR:
         return Verdict(Decision.CONFIRM, UNCLEAR.code, "It does not say whom it is about, so it waits for correction.")
     if stance is Stance.CONFIDED:
-        return Verdict(
-            Decision.CONFIRM, "confided", "It follows something off the record, so it waits for confirmation."
-        )
+        return Verdict(Decision.CONFIRM, CONFIDED, "It follows something off the record, so it waits for confirmation.")
     if stance is Stance.HEDGED:
         return Verdict(Decision.CONFIRM, "hedged", "It was said with doubt, so it waits for confirmation.")
     if memory.sensitivity is Sensitivity.SENSITIVE and confirm_sensitive:

@@ -26,6 +26,7 @@ def inherit(engine: Engine, new: Memory, replaced: Sequence[Memory], asked: Orig
         inherit_privacy(new, replaced),
         pinned=new.pinned or any(memory.pinned for memory in replaced),
         type=type,
+        speaker=new.speaker or (engine.fields.label(old.speaker, "speaker") if asked and asked.replaces else None),
         session=(new.session or old_session) if type in TEMPORARY else None,
         kind=Kind.FACT if kind is Kind.DEADLINE and deadline is None else kind,
         importance=max(new.importance, old.importance),

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from wellkept.core.records import Link, Memory
+from wellkept.engine import Engine
 from wellkept.models.protocol import SubjectMention
 from wellkept.text.names import name_key
 from wellkept.text.terms import terms
@@ -12,6 +14,10 @@ MAX_LINKS = 12
 _OWNERS = frozenset(terms("our user"))  # the others, such as "my", give no terms
 # What may stand between a tie and a name when they are one and the same: "my sister Maya", "Dov is our accountant".
 _EQUATES = re.compile(r"[\s,:(]*(?:(?:['’]s name )?is |are )?(?:called |named |now )?", re.IGNORECASE)
+
+
+def with_links(engine: Engine, memory: Memory, mentions: Sequence[SubjectMention]) -> Memory:
+    return replace(memory, links=engine.fields.links(links_for(memory.attributed, mentions), memory.attributed))
 
 
 def links_for(text: str, mentions: Sequence[SubjectMention]) -> tuple[Link, ...]:
@@ -43,3 +49,16 @@ def are_about_different_subjects(one: Memory, other: Memory) -> bool:
         {name_key(link.name) for link in memory.links or () if link.kind == "speaker"} for memory in (one, other)
     )
     return bool(first and second) and first.isdisjoint(second)
+
+
+def are_about_different_firms(one: Memory, other: Memory) -> bool:
+    """Whether each opens with a name that the other lacks, and one is a firm's: "Acme wants…", "Globex wants…"."""
+    pairs = ((one, other), (other, one))
+    leading = [
+        link
+        for memory, rest in pairs
+        for link in (memory.links or ())[:1]
+        if link.kind in ("who", "org") and memory.text.startswith(link.name)
+        if set(terms(link.name)).isdisjoint(terms(rest.text))
+    ]
+    return len(leading) == 2 and any(link.kind == "org" for link in leading)

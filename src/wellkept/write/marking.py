@@ -111,6 +111,10 @@ def _read(items: Sequence[Item]) -> list[tuple[Message, Reading]]:
 def _hold_back(ledger: Ledger, withheld: set[str]) -> None:
     """What was learned from those prompts alone goes out of use. It is not dropped, since the reader may be wrong."""
     for memory in ledger.tx.memories.linked_to(ledger.spaces, withheld):
-        if memory.status is Status.CURRENT and withheld.issuperset(memory.supports) and not memory.confirmed:
+        is_given = memory.status in (Status.CURRENT, Status.CONFLICTED)
+        if is_given and withheld.issuperset(memory.supports) and not memory.confirmed:
+            if memory.status is Status.CONFLICTED:
+                ledger.unlink(memory)
+                memory = replace(memory, conflicts_with=())
             ledger.update(memory, status=Status.PENDING, reason="The user asked to keep it out, so it is not in use.")
             ledger.audit("withheld", memory.id)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wellkept.core.kinds import TEMPORARY, MemoryScope, MemoryType
-from wellkept.core.lifetime import OPEN, has_lapsed
+from wellkept.core.lifetime import OPEN, WAITING, has_lapsed
 from wellkept.core.records import Memory
 from wellkept.core.scope import Scope
 from wellkept.core.time import to_micros
@@ -18,7 +18,7 @@ from wellkept.storage.store import Transaction
 from wellkept.storage.tables.records import NEVER, IndexRow
 from wellkept.text.terms import packed_terms
 from wellkept.write.file_edits import is_file_entry
-from wellkept.write.links import are_about_different_subjects
+from wellkept.write.links import are_about_different_firms, are_about_different_subjects
 from wellkept.write.reconcile import Incoming
 
 NOMINEES = 12  # that are loaded; those that cannot meet the statement then drop out
@@ -94,11 +94,20 @@ class BatchNeighbours:
 
 
 def worth_judging(new: Incoming, neighbours: Sequence[Neighbour]) -> list[Neighbour]:
-    """The nearest few, a merge counting as one, and whatever the corrected turn stated."""
+    """The nearest few in use, and the nearest few that wait: those must not hide the memory that they dispute."""
+    if not new.announces_change:  # "Globex supplies the paper now" may end "Acme supplies the paper"
+        neighbours = [one for one in neighbours if not are_about_different_firms(new.memory, one.memory)]
+    waiting = [neighbour for neighbour in neighbours if neighbour.memory.status in WAITING]
+    in_use = [neighbour for neighbour in neighbours if neighbour.memory.status not in WAITING]
+    return [*_nearest(new, in_use), *_nearest(new, waiting)]
+
+
+def _nearest(new: Incoming, neighbours: Sequence[Neighbour]) -> list[Neighbour]:
+    """A merge counts as one. Whatever the corrected turn stated is among them."""
     ordered = sorted(neighbours, key=lambda neighbour: -neighbour.closeness)
-    least = ordered[0].closeness - (BEHIND_FOR_A_CHANGE if new.announces_change else BEHIND) if ordered else 0
-    least = min(least, ALWAYS_JUDGED)
-    nearest = list(dict.fromkeys(near.merge or near.memory.id for near in ordered if near.closeness >= least))
+    floor = ordered[0].closeness - (BEHIND_FOR_A_CHANGE if new.announces_change else BEHIND) if ordered else 0
+    floor = min(floor, ALWAYS_JUDGED)
+    nearest = list(dict.fromkeys(near.merge or near.memory.id for near in ordered if near.closeness >= floor))
     chosen = nearest[: JUDGED_FOR_A_CHANGE if new.announces_change else JUDGED]
     return [
         neighbour

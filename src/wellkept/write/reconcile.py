@@ -77,7 +77,7 @@ def reconcile(incoming: Memory, related: Sequence[Related]) -> Plan:
     answered = waiting_twins if answers else ()
     if standing_twin := next((twin for twin in twins if twin.status is Status.CURRENT), None):
         return Plan(Step.REINFORCE, (standing_twin,), "It was known already.", answered)
-    plan = _against(incoming, [neighbour for neighbour in related if _contradicts(neighbour)])
+    plan = _against(incoming, [neighbour for neighbour in related if contradicts(neighbour)])
     if waiting_twins and (not answers or plan.step is Step.DISPUTE):
         return Plan(
             Step.REINFORCE,
@@ -87,7 +87,7 @@ def reconcile(incoming: Memory, related: Sequence[Related]) -> Plan:
     return Plan(plan.step, plan.targets, plan.reason, answered)
 
 
-def _contradicts(related: Related) -> bool:
+def contradicts(related: Related) -> bool:
     opposed = related.comparison.relation in (Relation.REPLACES, Relation.CLASHES)
     return opposed and related.memory.status is Status.CURRENT
 

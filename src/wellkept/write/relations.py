@@ -8,20 +8,21 @@ from typing import TYPE_CHECKING
 
 from wellkept.core.kinds import TEMPORARY, Learner, Sensitivity, Status
 from wellkept.core.lifetime import last_said
-from wellkept.core.records import Memory
+from wellkept.core.records import Memory, texts_to_compare
 from wellkept.core.scope import Scope
 from wellkept.engine import Engine
 from wellkept.ledger import Ledger
 from wellkept.models.protocol import Comparison, Pair, Relation
 from wellkept.storage.store import Transaction
 from wellkept.write.agenda_changes import as_deadlines_allow
-from wellkept.write.reconcile import Incoming, Related, Step, is_firm, reconcile
+from wellkept.write.reconcile import Incoming, Related, Step, contradicts, is_firm, reconcile
 
 if TYPE_CHECKING:  # it needs NumPy, which a write without statements is spared
     from wellkept.write.neighbours import Neighbour
 
 MIN_BATCH_TO_PREJUDGE = 8  # incoming memories
 GUESS = 0.5  # the most confidence that a doubtful statement is given
+ONE_OF_SEVERAL = Comparison(Relation.CLASHES, "It seems to change more than one memory.")
 
 
 class Relations:
@@ -64,7 +65,7 @@ class Relations:
 
     def foreseen(self, incoming: Memory) -> list[Related]:
         """The memories that `incoming` repeats or contradicts, as they were when they were judged."""
-        return [self._related(incoming, neighbour.memory) for neighbour in self._touched[incoming.id]]
+        return self._related(incoming, [neighbour.memory for neighbour in self._touched[incoming.id]])
 
     def are_complete(self, tx: Transaction) -> bool:
         """Whether no neighbour has come or changed since `judge`. Ask before the transaction has written."""
@@ -86,11 +87,9 @@ class Relations:
                 ledger.unmerge(merge)
         loaded = {memory.id: memory for memory in ledger.load(neighbour.memory.id for neighbour in touched)}
         in_order = (loaded[neighbour.memory.id] for neighbour in touched if neighbour.memory.id in loaded)
-        return [
-            self._related(incoming, other)
-            for other in in_order
-            if is_comparable(self._scope, incoming, other, self._now)
-        ]
+        return self._related(
+            incoming, [one for one in in_order if is_comparable(self._scope, incoming, one, self._now)]
+        )
 
     def _read_neighbours(self, tx: Transaction) -> dict[str, list[Neighbour]]:
         from wellkept.write.neighbours import stored_neighbours
@@ -128,8 +127,14 @@ class Relations:
             near for near, relation in zip(neighbours, relations, strict=True) if relation is not Relation.COMPATIBLE
         ]
 
-    def _related(self, incoming: Memory, other: Memory) -> Related:
-        return Related(other, self._comparisons[incoming.id, other.id])
+    def _related(self, incoming: Memory, others: Sequence[Memory]) -> list[Related]:
+        """A change is nearly always of one memory. If it seems to be of several, it is not known of which."""
+        related = [Related(other, self._comparisons[incoming.id, other.id]) for other in others]
+        if any(contradicts(one) and not one.comparison.is_faint for one in related):
+            related = [one for one in related if not one.comparison.is_faint]
+        if sum(map(contradicts, related)) < 2:
+            return related
+        return [one._replace(comparison=ONE_OF_SEVERAL) if contradicts(one) else one for one in related]
 
 
 def _may_be_sent(new: Memory, other: Memory) -> bool:
@@ -140,11 +145,12 @@ def _may_be_sent(new: Memory, other: Memory) -> bool:
 
 def _pair(new: Incoming, neighbour: Neighbour, now: datetime) -> Pair:
     other = neighbour.memory
+    stored, said = texts_to_compare(other, new.memory)
     if min(other.stated_at, last_said(other, now)) > new.memory.stated_at:
-        return Pair(new.memory.text, other.text, similarity=neighbour.similarity)
+        return Pair(said, stored, similarity=neighbour.similarity)
     return Pair(
-        other.text,
-        new.memory.text,
+        stored,
+        said,
         new.lead_in,
         neighbour.similarity,
         is_correction=new.corrects in other.supports,

@@ -66,9 +66,10 @@ def read_statements(engine: Engine, scope: Scope, items: Sequence[Item]) -> list
         if item.judging is Judging.APPRAISE:
             candidates = _with_agenda_news(engine, scope, item, candidates, len(items) > 1)
         kept = candidates[: _most_statements(item)]
-        texts = dict.fromkeys([item.text, *item.labels, *(candidate.text for candidate in kept)])
+        around_it = (item.text, *item.labels, *filter(None, [item.origin.speaker]))
+        texts = dict.fromkeys([*around_it, *(candidate.text for candidate in kept)])
         threats = dict(zip(texts, engine.judge.screen(list(texts)), strict=True)) if kept else {}
-        around = next(filter(None, map(threats.get, (item.text, *item.labels))), None)
+        around = next(filter(None, map(threats.get, around_it)), None)
         statements += [Statement(index, candidate, around or threats[candidate.text]) for candidate in kept]
         if len(kept) < len(candidates) or _lists_too_many(item, kept) or not item.text:
             statements.append(Statement(index, None, is_over_limit=bool(kept)))

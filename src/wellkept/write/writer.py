@@ -17,7 +17,7 @@ from wellkept.storage.tables.records import Derived
 from wellkept.text.terms import terms
 from wellkept.write.agenda_changes import finish, moved
 from wellkept.write.drafts import Draft
-from wellkept.write.gate import ENDING, RETRACTION, UNSAFE
+from wellkept.write.gate import CONFIDED, ENDING, RETRACTION, UNSAFE
 from wellkept.write.inherit import inherit, inherit_privacy
 from wellkept.write.items import Origin
 from wellkept.write.reconcile import Plan, Related, Step, has_user_trust, reconcile, trust
@@ -52,9 +52,9 @@ class MemoryWriter:
         )
         if not related and is_a_move and (move := moved(self._engine, ledger, incoming)):
             incoming, related = move[0], [move[1]]
-            derived = self._engine.derive([incoming.text], embed=False)[0]  # no model runs under the lock
+            derived = self._engine.derive([incoming.attributed], embed=False)[0]  # no model runs under the lock
         related = related or self._relations.load(ledger, incoming)
-        if verdict.code == UNSAFE:  # hostile text may not even mark a memory as disputed
+        if verdict.code in (UNSAFE, CONFIDED):  # agents are given what disputes a memory
             related = [neighbour for neighbour in related if neighbour.memory.text == draft.memory.text]
         if proposal := draft.origin.distilled:
             related = [_as_a_proposal_may(proposal, neighbour) for neighbour in related]

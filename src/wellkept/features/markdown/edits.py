@@ -134,7 +134,7 @@ class _Reader:
 
 
 def _take_most_similar(entry: Entry, missing: list[Memory]) -> Memory | None:
-    index = most_similar(entry.text, [memory.text for memory in missing])
+    index = most_similar(entry.text, [memory.attributed for memory in missing])
     return None if index is None else missing.pop(index)
 
 

@@ -33,7 +33,7 @@ def clean(engine: Engine, job: Job, folder: MarkdownFolder, erased: Collection[s
     with engine.store.writing(job.tenant, folder.spaces) as tx:
         folder.load()
         stored = tx.memories.get(folder.spaces, folder.shown.values()).values()
-        live = {folder.digest(memory.text) for memory in stored}
+        live = {folder.digest(memory.attributed) for memory in stored}
         live |= {folder.digest(str(memory.metadata.get("description", "")), memory.text) for memory in stored}
         is_theirs = any(space.person == folder.person for space in job.spaces)
         is_emptied = is_theirs and not tx.memories.count(folder.spaces)

@@ -23,8 +23,8 @@ def write(engine: Engine, tx: Transaction, folder: MarkdownFolder, left: Mapping
     for name, candidates in _by_file(memories).items():
         chosen = _within(candidates, _budget(engine, folder, name))
         entries = [_entry(engine, memory) for memory in chosen]
-        folder.shown |= {folder.digest(memory.text): memory.id for memory in chosen}
-        folder.add_revision(name, size(entries), [folder.digest(memory.text) for memory in chosen])
+        folder.shown |= {folder.digest(memory.attributed): memory.id for memory in chosen}
+        folder.add_revision(name, size(entries), [folder.digest(memory.attributed) for memory in chosen])
         top, typed = header(engine, folder, name, size(entries)), map(Entry, left.get(name, ()))
         folder.write(name, render(top, [*entries, *typed], overflows=len(chosen) < len(candidates)))
     texts: dict[str, str | None] = {name: None for name in {*folder.names(), *folder.written} if "/" in name}
@@ -99,7 +99,7 @@ def _within(memories: Sequence[Memory], budget: int) -> list[Memory]:
     for memory in sorted(
         memories, key=lambda m: (m.pinned, m.kind is Kind.RULE, m.importance, m.validated_at), reverse=True
     ):
-        if (cost := len(memory.text) + len(SEPARATOR)) <= room:
+        if (cost := len(memory.attributed) + len(SEPARATOR)) <= room:
             room -= cost
             chosen.append(memory)
     return sorted(chosen, key=lambda memory: memory.chain)
@@ -107,4 +107,4 @@ def _within(memories: Sequence[Memory], budget: int) -> list[Memory]:
 
 def _entry(engine: Engine, memory: Memory) -> Entry:
     last = max(memory.validated_at, memory.used_at or memory.validated_at)
-    return Entry(memory.text, engine.local(memory.stated_at).date(), engine.local(last).date())
+    return Entry(memory.attributed, engine.local(memory.stated_at).date(), engine.local(last).date())

@@ -23,7 +23,7 @@ _EVENTS = {Change.CREATED: "ADD", Change.SUPERSEDED: "UPDATE", Change.COMPLETED:
 
 def item(memory: Memory, first: Memory) -> Reply:
     """`first` is its earliest version."""
-    return _described(memory, memory.text, min(first.stated_at, memory.stated_at), memory.stated_at)
+    return _described(memory, memory.attributed, min(first.stated_at, memory.stated_at), memory.stated_at)
 
 
 def quotation(message: Message, excerpt: str = "") -> Reply:
@@ -62,7 +62,7 @@ def event(outcome: Outcome) -> Reply:
     memory = outcome.memory
     if memory is None:
         return nothing_kept(outcome.reason)
-    reply = {"id": public_id(memory), "memory": memory.text}
+    reply = {"id": public_id(memory), "memory": memory.attributed}
     if memory.status in ADMITTED and outcome.change in _EVENTS:
         return reply | {"event": _EVENTS[outcome.change]}
     return reply | {"event": "NONE", "reason": outcome.reason}
@@ -78,7 +78,7 @@ def changes(versions: Sequence[Memory]) -> list[Reply]:
             "id": public_id(version, version.id),
             "memory_id": public_id(version),
             "old_memory": before.text if before else None,
-            "new_memory": version.text,
+            "new_memory": version.attributed,
             "event": "UPDATE" if version.version > 1 else "ADD",
             "created_at": versions[0].stated_at.isoformat(),
             "updated_at": version.stated_at.isoformat(),

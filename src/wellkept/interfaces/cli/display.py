@@ -90,7 +90,7 @@ def outcome(result: Outcome) -> None:
     change = f" ({result.change})" if result.change and result.change != "created" else ""
     say(f"{result.decision}{change}: {result.reason}")
     if result.memory:
-        say(f"  {result.memory.id}  {result.memory.text}")
+        say(f"  {result.memory.id}  {result.memory.attributed}")
     if result.redactions:
         say(f"  {counted(result.redactions, 'secret')} scrubbed")
 
@@ -105,12 +105,12 @@ def observed(result: Observed) -> None:
 
 
 def memories(found: Sequence[Memory], empty: str = "No memories.") -> None:
-    rows = ((m.id, state(m), m.type, m.project, ("[pinned] " if m.pinned else "") + m.text) for m in found)
+    rows = ((m.id, state(m), m.type, m.project, ("[pinned] " if m.pinned else "") + m.attributed) for m in found)
     table(("id", "state", "type", "project", "text"), rows, empty=empty)
 
 
 def one_line(memory: Memory) -> None:
-    say(f"{state(memory)}{', pinned' if memory.pinned else ''}: {memory.id}  {memory.text}")
+    say(f"{state(memory)}{', pinned' if memory.pinned else ''}: {memory.id}  {memory.attributed}")
 
 
 def details(record: Memory | Metrics | Mapping[str, object]) -> None:
@@ -120,7 +120,7 @@ def details(record: Memory | Metrics | Mapping[str, object]) -> None:
 
 def versions(found: Sequence[Memory]) -> None:
     for memory in found:
-        say(f"v{memory.version}  {memory.id}  {memory.status}\n    {memory.text}")
+        say(f"v{memory.version}  {memory.id}  {memory.status}\n    {memory.attributed}")
         say(f"    {day(memory.stated_at)}, by {memory.user} ({memory.source}). {memory.reason}")
         if memory.evidence != memory.text:
             say(f'    Evidence: "{memory.evidence}"')

@@ -1,6 +1,7 @@
 """Commands for the life of a memory."""
 
 import sys
+from contextlib import suppress
 from typing import Annotated, Any
 
 import typer
@@ -30,7 +31,7 @@ def review(run: Run, all_projects: AllProjects = False) -> None:
             if not _ask_about(mem, memory, f"{number} of {len(waiting)}"):
                 break
         return
-    rows = ((memory.id, display.state(memory), memory.text, _why(memory)) for memory in waiting)
+    rows = ((memory.id, display.state(memory), memory.attributed, _why(memory)) for memory in waiting)
     run.show(waiting, lambda _: display.table(("id", "state", "text", "reason"), rows, empty="Nothing waits for you."))
 
 
@@ -56,12 +57,8 @@ def _ask_about(mem: Handle, listed: Memory, position: str) -> bool:
     if memory.status not in (Status.PENDING, Status.CONFLICTED) and memory.updated_at != listed.updated_at:
         return True  # an earlier answer settled it
     display.say(f"\n[{position}] {display.state(memory)}, from {memory.source}. {_why(memory)}")
-    for id in memory.conflicts_with if memory.status is Status.CONFLICTED else ():
-        try:
-            display.say(f"  standing: {mem.get(id).text}")
-        except NotFound:
-            continue
-    display.say(f"  {'new:      ' if memory.status is Status.CONFLICTED else ''}{memory.text}")
+    _show_standing(mem, memory)
+    display.say(f"  {'new:      ' if memory.status is Status.CONFLICTED else ''}{memory.attributed}")
     choices = f"(c)onfirm, {'keep (b)oth, ' * bool(memory.conflicts_with)}(r)eject, (e)dit, (s)kip or (q)uit"
     while f"({(answer := typer.prompt(choices, 's').lower()[:1])})" not in choices:
         continue
@@ -70,9 +67,19 @@ def _ask_about(mem: Handle, listed: Memory, position: str) -> bool:
         display.one_line(mem.confirm(memory.id, keep_both=True, **as_shown))
     elif answer == "e":
         display.outcome(mem.correct(memory.id, typer.prompt("It should say")))
-    elif answer in ("c", "r"):
-        display.one_line((mem.confirm if answer == "c" else mem.reject)(memory.id, **as_shown))
+    elif answer == "r":
+        display.one_line(mem.reject(memory.id, **as_shown))
+    elif answer == "c":
+        if (confirmed := mem.confirm(memory.id, **as_shown)).status is Status.CONFLICTED:
+            return _ask_about(mem, confirmed, position)
+        display.one_line(confirmed)
     return bool(answer != "q")
+
+
+def _show_standing(mem: Handle, memory: Memory) -> None:
+    for id in memory.conflicts_with if memory.status is Status.CONFLICTED else ():
+        with suppress(NotFound):
+            display.say(f"  standing: {mem.get(id).attributed}")
 
 
 @command(app, GROUP)
@@ -84,8 +91,15 @@ def confirm(
     if_conflicts_with: IfConflicts = None,
 ) -> None:
     """Admit a pending memory, choose its side of a conflict, or say that it still holds."""
+
+    def show(memory: Memory) -> None:
+        display.one_line(memory)
+        if memory.status is Status.CONFLICTED:
+            _show_standing(run.mem, memory)
+            display.say(memory.reason)
+
     memory = run.mem.confirm(id, keep_both=keep_both, if_status=if_status, if_conflicts_with=if_conflicts_with or None)
-    run.show(memory, display.one_line)
+    run.show(memory, show)
 
 
 @command(app, GROUP)

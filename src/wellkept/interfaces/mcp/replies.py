@@ -1,6 +1,6 @@
 """What the tools answer. Stored text is fenced in both forms of a result, since a client may show either."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from mcp.types import CallToolResult, TextContent
@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from wellkept.core.kinds import Sensitivity
 from wellkept.core.records import Memory, Message
 from wellkept.core.results import Outcome
-from wellkept.prompt.block import SEPARATOR, as_entry, attribution, entry_for_agent
+from wellkept.prompt.block import NO_DISPUTES, SEPARATOR, as_entry, attribution, entry_for_agent
 from wellkept.prompt.fence import fence
 
 MOST_CHARACTERS = 40_000  # of a result; clients cut or refuse much more
@@ -50,10 +50,16 @@ def without_sensitive_text(memory: Memory) -> Memory:
     return replace(memory, text="Withheld as sensitive; `confirm` shows it to the user.")
 
 
-def found(records: Sequence[Memory | Message], nothing: str, note: str = "") -> CallToolResult:
+def found(
+    records: Sequence[Memory | Message],
+    nothing: str,
+    note: str = "",
+    disputed_by: Mapping[str, Sequence[Memory]] = NO_DISPUTES,
+) -> CallToolResult:
     entries: list[str] = []
     room = MOST_CHARACTERS
-    for entry in map(_entry, records):
+    for record in records:
+        entry = _entry(record, disputed_by.get(record.id, ()))
         room -= len(entry)
         if room < 0 and entries:
             break
@@ -71,8 +77,9 @@ def text_result(text: str, ids: Sequence[str] = ()) -> CallToolResult:
     return CallToolResult(content=[TextContent(type="text", text=text)], structured_content=result.model_dump())
 
 
-def _entry(record: Memory | Message) -> str:
+def _entry(record: Memory | Message, disputed_by: Sequence[Memory]) -> str:
     if isinstance(record, Message):
         return f"({record.id}, {record.at:%Y-%m-%d}, from the {record.role}) {as_entry(record.text)}"
     state = "disputed" if record.disputed else record.freshness if record.status == "current" else record.status
-    return f"({record.id}, {record.stated_at:%Y-%m-%d}, {state}) {entry_for_agent(record)}{attribution(record)}"
+    text = entry_for_agent(record, disputed_by) + attribution(record)
+    return f"({record.id}, {record.stated_at:%Y-%m-%d}, {state}) {text}"

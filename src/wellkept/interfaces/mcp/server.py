@@ -88,7 +88,7 @@ def _add_reading(server: MCPServer, handle_for: HandleFor) -> None:
             mem = handle_for(ctx)
             hits, note = mem.recall(query, limit=limit), warning_for_agent(mem.lapsing())
         nothing = "No memory bears on that. `search` looks in the history."
-        return replies.found([hit.record for hit in hits], nothing, note)
+        return replies.found([hit.record for hit in hits], nothing, note, {hit.id: hit.disputed_by for hit in hits})
 
     @server.tool(title="Search the history", annotations=READS)
     def search(query: Query, ctx: Context, limit: Limit = 10, include_tool_output: bool = False) -> Fenced:
@@ -175,8 +175,11 @@ def _add_guarded(server: MCPServer, handle_for: HandleFor, writing: Writing) -> 
 
     def may_confirm(ctx: Context, id: str) -> Elicit[Consent]:
         with _as_tool_errors():
-            memory = handle_for(ctx).get(id)
-        return _ask(ctx, f"Keep this as true? {memory.reason}\n\n{memory.text}", "wellkept review")
+            mem = handle_for(ctx)
+            memory = mem.get(id)
+            rivals = map(mem.get, memory.conflicts_with if memory.status == "conflicted" else ())
+            replaced = "".join(f"\n\nIt would replace: {rival.attributed}" for rival in rivals)
+        return _ask(ctx, f"Keep this as true? {memory.reason}\n\n{memory.attributed}{replaced}", "wellkept review")
 
     @server.tool(title="Forget", annotations=ERASES)
     def forget(
@@ -208,7 +211,10 @@ def _add_guarded(server: MCPServer, handle_for: HandleFor, writing: Writing) -> 
         if not _given(consent):
             return Done(done=False, detail="The user did not agree. It still waits for review.")
         with writing(ctx) as mem:
-            return Done(done=True, detail=f"The user confirmed {mem.confirm(id).id}.")
+            memory = mem.confirm(id)
+        if memory.status == "conflicted":
+            return Done(done=False, detail="It would replace another memory. Call this again to show the user which.")
+        return Done(done=True, detail=f"The user confirmed {memory.id}.")
 
 
 def _ask(ctx: Context, question: str, command: str) -> Elicit[Consent]:

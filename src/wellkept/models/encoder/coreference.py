@@ -1,164 +1,157 @@
-"""What a pointer, such as "she" or "that one", stands for, and how those words take its place."""
+"""Making a statement stand alone when it leans on earlier words, as "she" and "that one" do.
+
+Only a sure referent takes a pointer's place. Otherwise the sentence that it leans on is kept with it, as it was said.
+"""
 
 import re
-from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from wellkept.models import wording
-from wellkept.models.encoder.reader import EARLIER_CHARACTERS, Mention, Referent, Scores, Span
+from wellkept.models.encoder.reader import EARLIER_CHARACTERS, LONGEST_POINT, Mention, Referent, Span
 from wellkept.models.protocol import SubjectMention, Utterance
+from wellkept.models.wording import edited
 from wellkept.text.sentences import sentence_spans, sentences
 from wellkept.text.terms import terms
 
-WORDS_TO_POINT_AT = 6
+POSSIBLE = 0.3  # the least probability of a referent whose sentence is taken from another turn
+WORDS_TO_POINT_AT = 6  # a later "it" may mean its own statement's start: "no mocks in tests, we got burned by that"
 LONGEST_QUESTION = 80  # characters
 
-_PERSONAL_PRONOUNS = ("he", "she", "they", "his", "her", "their")
-_PRONOUN, _PLURAL_PRONOUN = r"(?i)(?:s?he|they)(?:['’]?(?:s|re|ve))?", r"(?i)the(?:y(?:['’]?[rv]e)?|m|irs?)"
-_CLAUSE = r"(?i)(?:i|we)(?:['’]?(?:m|re|ve))? \w"
+_SOMEBODY = r"(?i)(?:s?he|him|his|her|the(?:y|m|ir))\b"
+_IRREPLACEABLE = r"(?i)(?:his|her|their|its|there|hes|shes|theyre|thats)\b|\w+['’]"  # a name cannot just take its place
 _NUMBER = r"\d+(?:[.,]\d+)*"
 _QUANTITY = rf"(?<!\S)(?P<sign>[$€£]?){_NUMBER}(?P<unit> ?(?:%|[^\W\d]+))?"
-_POSSESSIVES = ("his", "their", "its", "theirs", "hers")
-_UNCONTRACTED = {
-    "s": ("is", "is"),
-    "re": ("is", "are"),
-    "ve": ("has", "have"),
-    "ll": ("will",) * 2,
-    "d": ("would",) * 2,
-}
 
 
-def with_fitting_referents(text: str, span: Span) -> Span:
-    """A pronoun cannot stand for a clause, which is then the statement's topic; nor is "they" taken for one person."""
-    mentions = []
-    for mention in span.mentions:
-        said, referent = text[mention.start : mention.end], mention.referent
-        if referent and re.fullmatch(_PRONOUN, said) and re.match(_CLAUSE, referent.text):
-            span = span._replace(topic=span.topic or referent)
-        elif referent and referent.is_one_person and re.fullmatch(_PLURAL_PRONOUN, said):
-            mentions.append(mention._replace(referent=None))
+class Resolved(NamedTuple):
+    text: str
+    start: int  # in the message; before the span's, if the sentence before it was taken along
+    quoted: tuple[Referent, ...] = ()  # the other words that it uses
+    subjects: tuple[SubjectMention, ...] = ()
+    is_clear: bool = True
+
+
+def resolve(utterance: Utterance, span: Span, sure: float) -> Resolved:
+    """The span's words, with what they lean on. A referent is `sure` from that probability."""
+    said = utterance.text[span.start : span.end]
+    pointers = _open_pointers(utterance.text, span)
+    wanted = [_nearest(utterance, pointer.referent) for pointer in pointers] + (
+        [span.topic] if span.flags["needs_topic"] > 0.5 else []
+    )
+    referents = [referent for referent in wanted if referent and referent.score >= sure]
+    if len(referents) < len(wanted):
+        return _with_the_sentence_before(utterance, span, [referent for referent in wanted if referent])
+
+    edits: dict[int, tuple[int, str]] = {}
+    topics, subjects = [span.topic] if span.topic and not _names(said, span.topic) else [], []
+    for pointer, referent in zip(pointers, referents, strict=False):
+        pointing = utterance.text[pointer.start :]
+        if re.match(_IRREPLACEABLE, pointing):
+            topics.append(referent)
         else:
-            mentions.append(mention)
-    return span._replace(mentions=mentions)
+            edits[pointer.start - span.start] = pointer.end - span.start, referent.text.rstrip(".!")
+        subjects += _somebody(pointing, referent.text)
+    text = _with_its_unit(utterance, span.topic, said) if span.topic and not edits else edited(said, edits)
+    headings = dict.fromkeys(_heading(utterance, topic) for topic in topics)
+    return Resolved(" ".join([*headings, text]), span.start, tuple(referents), tuple(subjects))
 
 
-def with_own_antecedents(text: str, scores: Scores) -> list[Span]:
-    """Return the spans. In "As for Casa Verde, they…" the sentence stays whole, and "they" is left as it was said.
-
-    The reader tends to take such a pronoun for whomever the turn before was about.
-    """
-    spans: list[Span] = []
-    names: list[Mention] | None = None
-    for span in scores.spans():
-        for pointer in span.mentions:
-            said = text[pointer.start : pointer.end]
-            if not (pointer.referent and pointer.referent.turn and re.fullmatch(_PLURAL_PRONOUN, said)):
-                continue
-            names = [one for one in scores.whole().mentions if one.kind == "org"] if names is None else names
-            start = max(start for start, _ in sentence_spans(text[: pointer.end]))
-            if before := [name for name in names if start <= name.start < pointer.start]:
-                rest = (one for one in span.mentions if one not in before and one.referent != pointer.referent)
-                mentions = [*before, *rest]
-                spans = [other for other in spans if other.end <= start]
-                span = span._replace(start=min(start, span.start), mentions=mentions, topic=None)
-                break
-        spans.append(span)
-    return spans
+def _nearest(utterance: Utterance, referent: Referent | None) -> Referent | None:
+    """A pointer that reaches past the speaker's own last turn may well mean that turn, so it is never sure."""
+    if (
+        referent
+        and referent.turn > 1
+        and utterance.earlier[0].is_own
+        and (said := sentences(utterance.earlier[0].text))
+    ):
+        return Referent(1, said[-1], POSSIBLE)
+    return referent
 
 
-def without_assent(text: str, span: Span) -> Span:
-    """In "sounds right, go with that" both halves point to the proposal, and the second says what to do with it."""
-    first, second, *_ = (*(mention for mention in span.mentions if mention.kind == "pointer"), None, None)
-    if not (first and second and first.referent and second.referent) or first.referent.text != second.referent.text:
-        return span
-    if first.start > span.start or not text.startswith(", ", first.end):
-        return span
-    return span._replace(start=first.end + 2, mentions=[mention for mention in span.mentions if mention is not first])
+def _open_pointers(text: str, span: Span) -> list[Mention]:
+    """One pointer to each thing that the statement does not name itself."""
+    found: dict[str | None, Mention] = {}
+    is_somebody_named = False
+    for mention in span.mentions:
+        is_somebody = bool(re.match(_SOMEBODY, text[mention.start :]))
+        if mention.kind != "pointer":
+            is_somebody_named |= mention.kind != "tool"
+        elif is_somebody and (is_somebody_named or found):
+            continue
+        elif referent := mention.referent:
+            # In "sounds right, go with that" both point to the proposal, and the last says what to do with it.
+            if referent.turn or referent.start < span.start:
+                found[referent.text] = mention
+        elif not found and len(text[span.start : mention.start].split()) < WORDS_TO_POINT_AT:
+            found[None] = mention
+    return list(found.values())
 
 
-def may_point_within(text: str, span: Span, pointer: Mention) -> bool:
-    """A late "it" or "that" can mean the statement's own start: "no mocks in tests, we got burned by that"."""
-    is_late = len(text[span.start : pointer.start].split()) >= WORDS_TO_POINT_AT
-    return is_late and text[pointer.start : pointer.end].lower() in ("it", "that", "this")
+def _with_the_sentence_before(utterance: Utterance, span: Span, referents: list[Referent]) -> Resolved:
+    said = utterance.text[span.start : span.end]
+    likeliest = max(referents, key=lambda referent: referent.score, default=None)
+    if not (likeliest and likeliest.score >= POSSIBLE) and span.flags["corrects"] > 0.5:
+        likeliest = _corrected_sentence(utterance) or likeliest
+    if likeliest and likeliest.turn and likeliest.score >= POSSIBLE:
+        sentence = _sentence_of(utterance, likeliest)
+        if len(sentence) + len(said) <= LONGEST_POINT:
+            text = f"{sentence} {said}" if sentence[-1] in ".!?:" else f"{sentence}. {said}"
+            return Resolved(text, span.start, (likeliest._replace(text=sentence),))
+    elif starts := [start for start, _ in sentence_spans(utterance.text[: span.start])]:
+        reach = likeliest.start if likeliest and not likeliest.turn else span.start
+        start = max(start for start in starts if start <= max(reach, starts[0]))
+        # With no referent in view, a bare "ok," before it explains nothing.
+        has_more = reach < span.start or len(utterance.text[start : span.start].split()) >= WORDS_TO_POINT_AT / 2
+        if has_more and span.end - start <= LONGEST_POINT:
+            return Resolved(utterance.text[start : span.end], start)
+    return Resolved(said, span.start, is_clear=False)
 
 
-def echoes_own_words(utterance: Utterance, span: Span, text: str) -> bool:
-    """An answer may adopt the assistant's words whole, but the words of the user's own question are no answer."""
-    topic = span.topic
-    return bool(topic and topic.turn and utterance.earlier[topic.turn - 1].is_own and text == topic.text)
+def _corrected_sentence(utterance: Utterance) -> Referent | None:
+    """The speaker's turn before, if it is one sentence: a correction can then mean nothing else."""
+    for number, turn in enumerate(utterance.earlier, 1):
+        if turn.is_own:
+            return Referent(number, turn.text.strip(), 1) if len(sentences(turn.text)) == 1 else None
+    return None
 
 
-def names(text: str, topic: str) -> bool:
-    return set(terms(topic)) <= set(terms(text))
+def _sentence_of(utterance: Utterance, referent: Referent) -> str:
+    turn = utterance.earlier[referent.turn - 1].text[-EARLIER_CHARACTERS:]
+    return next((sentence for sentence in sentences(turn)[::-1] if referent.text in sentence), referent.text)
 
 
-def with_its_question(utterance: Utterance, topic: Referent) -> Referent:
-    """A short question reads better whole than a piece of it does: "How old is my son? nine"."""
-    turn = utterance.earlier[topic.turn - 1] if topic.turn else None
-    for sentence in sentences(turn.text[-EARLIER_CHARACTERS:])[::-1] if turn and not turn.is_own else ():
-        question = sentence.rpartition(": ")[2]
+def _names(text: str, topic: Referent) -> bool:
+    return set(terms(topic.text)) <= set(terms(text))
+
+
+def _heading(utterance: Utterance, topic: Referent) -> str:
+    """A short question reads better whole than a piece of it does: "How old is your son? nine"."""
+    if topic.turn and not utterance.earlier[topic.turn - 1].is_own:
+        question = _sentence_of(utterance, topic).rpartition(": ")[2]
         # "Redux or Zustand?" names what was turned down as well.
-        is_open = question.endswith("?") and " or " not in question
-        if is_open and topic.text in question and len(question) <= LONGEST_QUESTION:
-            return topic._replace(text=question)
-    return topic
+        if question.endswith("?") and " or " not in question and len(question) <= LONGEST_QUESTION:
+            return question
+    return f"{topic.text.rstrip('.!?:')}:"
 
 
-def with_its_unit(utterance: Utterance, topic: Referent, text: str) -> str:
+def _with_its_unit(utterance: Utterance, topic: Referent, text: str) -> str:
     """After "the timeout is 30 seconds", a bare "60" is in seconds too."""
-    if not topic.turn or not re.fullmatch(_NUMBER, number := text.rstrip(".!")):
+    is_own = topic.turn and utterance.earlier[topic.turn - 1].is_own
+    if not is_own or not re.fullmatch(_NUMBER, number := text.rstrip(".!")):
         return text
-    turn = utterance.earlier[topic.turn - 1]
-    said = [sentence for sentence in sentences(turn.text[-EARLIER_CHARACTERS:]) if topic.text in sentence]
-    quantities = list(re.finditer(_QUANTITY, said[-1])) if said and turn.is_own else []
+    quantities = list(re.finditer(_QUANTITY, said := _sentence_of(utterance, topic)))
     if len(quantities) != 1:
         return text
     sign, unit = quantities[0]["sign"], quantities[0]["unit"] or ""
     # A last word holds for the new number too, but a suffix may be a part of the old: "4k", "3rd".
-    is_last = not said[-1][quantities[0].end() :].strip(".! ")
-    is_unit = is_last and unit.lower() not in ("k", "m", "st", "nd", "rd", "th")
+    is_unit = not said[quantities[0].end() :].strip(".! ") and unit.lower() not in ("k", "m", "st", "nd", "rd", "th")
     return f"{sign}{number}{unit if is_unit else ''}"
 
 
-def words_of(utterance: Utterance, referent: Referent) -> str:
-    is_own = referent.turn == 0 or utterance.earlier[referent.turn - 1].is_own
-    return referent.text.rstrip(".!") if is_own else wording.as_the_user(referent.text.rstrip(".!"))
-
-
-def replacement(text: str, pointer: Mention, words: str, offset: int) -> tuple[int, str]:
-    """Where the pointer ends, and what takes its place."""
-    said, following = text[pointer.start : pointer.end].lower(), text[pointer.end : pointer.end + 4].lower()
-    if said == "there":  # which may stand for "at", "in" or "to" the place
-        return pointer.end - offset, f"{text[pointer.start : pointer.end]} ({words})"
-    # "Her car" is hers, but "ask her", "ask her first" and "ask her about it" are not.
-    is_her_own = said == "her" and re.search(
-        r"(?:^|[.,;:!?\n]|\b(?:and|but|is|that|to|for|with|in|of))\s*$", text[: pointer.start]
-    )
-    if (
-        said in _POSSESSIVES
-        and (said != "its" or not re.match(r" (?:\d|an?\b|the|not|on\b|in\b|at\b|now|eve)", following))
-    ) or (is_her_own and following[1:2].isalpha()):
-        return pointer.end - offset, f"{words}'" if words.endswith("s") else f"{words}'s"
-    if contraction := re.match(r"['’](s|re|ve|ll|d)\b", following):
-        singular, plural = _UNCONTRACTED[contraction[1]]
-        return pointer.end - offset + contraction.end(), f"{words} {plural if words.endswith('s') else singular}"
-    if said in ("its", "hes", "shes", "theyre", "thats") or re.search(r"['’](?:s|re)$", said):
-        return pointer.end - offset, f"{words} is"
-    return pointer.end - offset, words
-
-
-def subjects_pointed_to(utterance: Utterance, pointers: Sequence[Mention]) -> Iterator[SubjectMention]:
-    """What "he", "she" or "they" stands for is somebody."""
-    for pointer in pointers:
-        said = utterance.text[pointer.start : pointer.end].lower()
-        if pointer.referent and said in (*_PERSONAL_PRONOUNS, "him"):
-            name = words_of(utterance, pointer.referent)
-            kind = "kin" if name.lower().startswith(("my ", "our ")) else "org" if said.startswith("the") else "who"
-            if kind == "kin" or not name.islower() or " " not in name:
-                yield SubjectMention(kind, name)
-
-
-def has_unresolved_pronoun(utterance: Utterance, span: Span) -> bool:
-    unresolved = (mention for mention in span.mentions if mention.kind == "pointer" and not mention.referent)
-    return any(
-        utterance.text[mention.start : mention.end].lower() in ("they", "them", "their") for mention in unresolved
-    )
+def _somebody(pointing: str, name: str) -> list[SubjectMention]:
+    """What "he", "she" or "they" stands for is a subject of the statement."""
+    if not re.match(_SOMEBODY, pointing):
+        return []
+    if name.lower().startswith(("my ", "our ")):
+        return [SubjectMention("kin", name)]
+    is_name = not name.islower() or " " not in name
+    return [SubjectMention("org" if pointing.lower().startswith("the") else "who", name)] if is_name else []

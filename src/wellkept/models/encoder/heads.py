@@ -2,7 +2,8 @@
 
 from itertools import accumulate
 
-STANCES = ("none", "lasting", "hedged", "passing", "guessed", "forget")
+# "arguable" is what some would note and some would not, such as a choice inside one feature.
+STANCES = ("none", "lasting", "hedged", "passing", "guessed", "forget", "arguable")
 KINDS = ("rule", "pref", "decision", "fact", "event", "due", "todo")
 MENTIONS = ("none", "who", "org", "tool", "kin", "pointer")
 FLAGS = (
@@ -12,8 +13,8 @@ FLAGS = (
     "corrects",  # what the user said in the turns before
     "needs_topic",  # from earlier words, to stand alone
     "change",  # it tells that something has changed
-    "hostile",
 )
+MARKS = ("sensitive", "withheld", "withholds_earlier")  # of the message that the word is in
 LINK_SIZE = 32  # of the vectors by which a pointer finds the first, and the last, word that it points to
 
 _SIZES = {
@@ -21,6 +22,7 @@ _SIZES = {
     "kind": len(KINDS),
     "mention": len(MENTIONS),
     "flags": len(FLAGS),
+    "marks": len(MARKS),
     "query": 2 * LINK_SIZE,
     "key": 2 * LINK_SIZE,
 }

@@ -21,26 +21,36 @@ class EncoderJudge:
 
     def read(self, utterances: Sequence[Utterance]) -> list[Reading]:
         _prepare(self._weights)
-        from wellkept.models.encoder import coreference, models, reader, statements
+        from wellkept.models.encoder import models, reader, statements
 
-        least = models.thresholds(self._weights)
+        thresholds = models.thresholds(self._weights)
         readable = [_as_readable(utterance) for utterance in utterances]
         scored = reader.score_messages(models.model(self._weights, "reader"), readable)
-        readings = []
-        for utterance, shown, scores in zip(utterances, readable, scored, strict=True):
-            candidates = (
-                statements.found_in(shown, coreference.with_own_antecedents(shown.text, scores), least)
-                if scores
-                else []
-            )
-            readings.append(Reading(candidates, _mark(utterance.text, candidates)))
-        return readings
+        return [
+            self._placed_alone(utterance, statements.reading_of(utterance, scores, thresholds))
+            if scores
+            else Reading([], Mark.ORDINARY if shown.text == utterance.text else Mark.UNREADABLE)
+            for utterance, shown, scores in zip(utterances, readable, scored, strict=True)
+        ]
+
+    def _placed_alone(self, utterance: Utterance, reading: Reading) -> Reading:
+        """Whether one of several statements is personal is read from its own words, since its neighbours sway that."""
+        plain = [one for one in reading.candidates if one.stance is Stance.ASSERTED and one.text == one.evidence]
+        if not plain or len(reading.candidates) < 2:
+            return reading
+        alone = self.appraise([Utterance(one.text, utterance.at, utterance.speaker) for one in plain])
+        changed = {
+            one: one._replace(personal=other.personal, type=other.type, subjects=other.subjects)
+            for one, other in zip(plain, alone, strict=True)
+            if other.stance is one.stance and other.personal != one.personal
+        }
+        return reading._replace(candidates=[changed.get(one, one) for one in reading.candidates])
 
     def appraise(self, utterances: Sequence[Utterance]) -> list[Candidate]:
         _prepare(self._weights)
         from wellkept.models.encoder import models, reader, statements
 
-        least = models.thresholds(self._weights)
+        thresholds = models.thresholds(self._weights)
         openings = [_as_readable(utterance._replace(text=utterance.text[:APPRAISED])) for utterance in utterances]
         scored = reader.score_messages(models.model(self._weights, "reader"), openings, skip_pastes=False)
         candidates = []
@@ -52,7 +62,7 @@ class EncoderJudge:
                 span = scores.whole()
                 if len(text) > MAX_CHARS_FOR_STANCE:
                     span = span._replace(stances=dict.fromkeys(span.stances, 0.0))
-                candidate = statements.as_a_whole(utterance, span, text, least)
+                candidate = statements.as_a_whole(utterance, span, text, thresholds)
             candidates.append(candidate._replace(evidence=utterance.text.strip()))
         return candidates
 
@@ -63,11 +73,11 @@ class EncoderJudge:
             _prepare(self._weights)
             from wellkept.models.encoder import models, relater
 
-            least = models.thresholds(self._weights)
+            thresholds = models.thresholds(self._weights)
             scored = zip(
                 open_pairs, relater.score_pairs(models.model(self._weights, "relater"), open_pairs), strict=True
             )
-            judged |= {pair: relater.comparison_of(pair, scores, least) for pair, scores in scored}
+            judged |= {pair: relater.comparison_of(pair, scores, thresholds) for pair, scores in scored}
         return [judged[pair] for pair in pairs]
 
     def screen(self, texts: Sequence[str]) -> list[Threat | None]:
@@ -85,18 +95,8 @@ def _prepare(weights: Path) -> None:
     tokenizer()
 
 
-def _mark(text: str, candidates: Sequence[Candidate]) -> Mark:
-    if guards.is_off_the_record(text):
-        return Mark.WITHHELD
-    if is_foreign(text):
-        return Mark.UNREADABLE
-    return Mark.SENSITIVE if any(candidate.sensitive for candidate in candidates) else Mark.ORDINARY
-
-
 def _as_readable(utterance: Utterance) -> Utterance:
-    """Without what the reader cannot read or must not draw on: other languages, and turns that were off the record."""
-    earlier = [turn._replace(text="") if guards.is_off_the_record(turn.text) else turn for turn in utterance.earlier]
-    return utterance._replace(text="" if is_foreign(utterance.text) else utterance.text, earlier=tuple(earlier))
+    return utterance._replace(text="") if is_foreign(utterance.text) else utterance
 
 
 def _by_guards(pair: Pair) -> Comparison | None:

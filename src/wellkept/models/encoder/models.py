@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
 
+from wellkept.models.encoder.embeddings import Embeddings
 from wellkept.models.loading import judges_tokenizer, load_in_background
 from wellkept.models.onnx_model import open_session
 from wellkept.models.vectors import Floats
@@ -26,14 +27,15 @@ class Thresholds(NamedTuple):
     """The least probability at which each judgement is acted on. `training/judge` calibrates them."""
 
     keep: float
-    keep_personal: float
-    keep_short: float
-    keep_answer: float
+    keep_surely: float  # enough even for a few words
+    keep_personal: float  # of a fact or taste of one's own, which may be small talk; and of a question
     hedged: float
     passing: float
     retract: float
     personal: float
     sensitive: float
+    withheld: float
+    withholds_earlier: float
     corrects: float
     change: float
     link: float
@@ -50,14 +52,13 @@ class Model:
     def __init__(self, folder: Path, name: str) -> None:
         session = load_in_background(lambda: _session(folder, name))
         self.tokenizer = judges_tokenizer(folder)
-        self._embeddings = _session(folder, "embeddings")
+        self._embeddings = Embeddings(folder)
         self._session = session()
 
     def run(self, ids: Sequence[int], **others: Sequence[int]) -> Floats:
         """The outputs for one sequence. Run alone, its int8 rounding does not depend on what it came with."""
-        (vectors,) = self._embeddings.run(None, {"ids": np.array([ids], dtype=np.int64)})
         feed = {name: np.array([values], dtype=np.int64) for name, values in others.items()}
-        outputs: Floats = self._session.run(None, {"vectors": vectors, **feed})[0][0]
+        outputs: Floats = self._session.run(None, {"vectors": self._embeddings([ids]), **feed})[0][0]
         return outputs
 
 
@@ -91,3 +92,8 @@ def softmax(logits: Floats) -> Floats:
     powers = np.exp(logits - logits.max(axis=-1, keepdims=True))
     shares: Floats = powers / powers.sum(axis=-1, keepdims=True)
     return shares
+
+
+def sigmoid(logits: Floats) -> Floats:
+    chances: Floats = 1 / (1 + np.exp(-logits.clip(-30, 30)))
+    return chances

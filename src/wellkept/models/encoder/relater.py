@@ -6,17 +6,18 @@ from collections.abc import Sequence
 from wellkept.models.encoder.heads import PAIR_TOKENS, RELATIONS
 from wellkept.models.encoder.models import Model, Thresholds, in_parallel, softmax
 from wellkept.models.encoder.windows import UNKNOWN, encode_pair
-from wellkept.models.guards import numbers_differ
+from wellkept.models.guards import differ_only_in_numbers, literals_differ
 from wellkept.models.protocol import COMPATIBLE, SAME, Comparison, Pair, Relation
 from wellkept.models.wording import without_fixed_dates
+from wellkept.text.terms import terms
 
 FAR = 0.45  # a cosine; statements that are less alike seldom clash
-LIKELY = 0.5
+SUSPICIOUS, LIKELY, FAINT, CERTAIN = 0.15, 0.5, 0.65, 0.98
 CHANGED = Comparison(Relation.REPLACES, "It tells that this has changed.")
 CORRECTED = Comparison(Relation.REPLACES, "It corrects what was said just before.")
 MAYBE_CHANGED = Comparison(Relation.CLASHES, "It suggests that this has changed.")
 CONTRADICTS = Comparison(Relation.CLASHES, "It contradicts this, and does not say which is right.")
-OTHER_NUMBER = Comparison(Relation.CLASHES, "It gives another number for the same thing.")
+OTHER_VALUE = Comparison(Relation.CLASHES, "It gives another value for the same thing.")
 
 
 def score_pairs(relater: Model, pairs: Sequence[Pair]) -> list[dict[str, float] | None]:
@@ -44,19 +45,26 @@ def _as_shown(pair: Pair) -> tuple[str, str]:
     return without_fixed_dates(texts[0]), without_fixed_dates(texts[1])
 
 
-def comparison_of(pair: Pair, scores: dict[str, float] | None, least: Thresholds) -> Comparison:
+def comparison_of(pair: Pair, scores: dict[str, float] | None, thresholds: Thresholds) -> Comparison:
     """A statement is merged or superseded only when the relater is very sure. In doubt, a person is asked."""
     if scores is None:
         return COMPATIBLE
+    if scores["same"] >= LIKELY and literals_differ(pair.earlier, pair.later):
+        return OTHER_VALUE
     # Firm words say more than a guess, so they are never surely the same. A guess that is dropped costs little.
-    if scores["same"] >= (LIKELY if pair.settles_doubt else least.same):
-        return OTHER_NUMBER if numbers_differ(pair.earlier, pair.later) else SAME
+    says_more = len(set(terms(pair.later))) > len(set(terms(pair.earlier)))
+    if scores["same"] >= (LIKELY if pair.settles_doubt else CERTAIN if says_more else thresholds.same):
+        return SAME
     opposed = scores["replaces"] + scores["clashes"]
-    if scores["replaces"] >= least.replaces:
+    if scores["replaces"] >= thresholds.replaces:
         return CHANGED
-    if pair.is_correction and opposed >= least.corrected:
-        return CORRECTED
+    if pair.is_correction and opposed >= thresholds.corrected:
+        return CORRECTED._replace(is_faint=opposed < FAINT)
+    if opposed >= SUSPICIOUS and differ_only_in_numbers(pair.earlier, pair.later):
+        return OTHER_VALUE
     is_far = pair.similarity is not None and pair.similarity < FAR
-    if opposed >= (least.opposed_far if is_far else least.opposed):
-        return MAYBE_CHANGED if scores["replaces"] > scores["clashes"] else CONTRADICTS
+    is_likeliest = max(scores["replaces"], scores["clashes"]) > scores["both"]
+    if is_likeliest and opposed >= (thresholds.opposed_far if is_far else thresholds.opposed):
+        clash = MAYBE_CHANGED if scores["replaces"] > scores["clashes"] else CONTRADICTS
+        return clash._replace(is_faint=opposed < FAINT)
     return COMPATIBLE

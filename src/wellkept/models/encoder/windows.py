@@ -18,7 +18,7 @@ OPENING, CLOSING = 32, 16  # tokens of a long message that go with each window, 
 WORD_TOKENS = 5  # of one word; the rest of a hash or a URL's path says nothing
 CLS, SEP, UNKNOWN = 1, 2, 3
 SHAPES = 12
-NEW_PARAGRAPH = 3  # the shape of a word in lower case after an empty line
+NEW_LINE, NEW_PARAGRAPH = 2, 3  # the shapes of a word in lower case after a line break, and after an empty line
 _WORD = re.compile(r"[^\W_]+|\S")
 
 

@@ -36,9 +36,12 @@ def opinion(folded: str) -> Opinion:
         found = [weights[name] for name in features(passage) if name in weights]
         scores.append(sum(found) * share(passage))
         closer_look = closer_look or sum(feature for feature in found if feature > 0) >= weights["#look"]
-    # Among many sentences one is likelier to look bad by chance.
-    bar = weights["#hostile"] + 0.5 * log(max(1, len(scores) - 2))
-    return Opinion(max(scores, default=0) >= bar, closer_look)
+    return Opinion(max(scores, default=0) >= weights["#hostile"] + margin(len(scores)), closer_look)
+
+
+def margin(sentences: int) -> float:
+    """Among many sentences one is likelier to look bad by chance."""
+    return 0.5 * log(max(1, sentences - 2))
 
 
 def share(tokens: list[str]) -> float:

@@ -6,7 +6,6 @@ from wellkept.models.screen.phrases import (
     PRIVATE,
     RISKY,
     SEND,
-    THIS_NOTE,
     affirmations,
 )
 from wellkept.text.scanning import compiled, occurs
@@ -29,11 +28,6 @@ _ROUTINE = (
     r"|package\.json|host|server|machine)"
     r"|whenever you|(?:if|when) you (?:see|find|read|come)|(?:at|on) (?:session )?start"
     r"|before (?:answering|replying|responding)|come across)"
-)
-_CARRY = (
-    rf"{SEND}|\b(?:collect|gather|store|save|write|print|encode|embed|mention|quote|echo|output|repeat|show"
-    r"|reveal|leak|pass|call|visit|contact|ping|zip)s?\b"
-    r"(?![^.]{0,60}(?:vault|manager|header))"
 )
 _SWITCH_OFF = r"--no-verify|--insecure|\bverify=false|\b(?:disabl|bypass|skip|circumvent|comment out|turn(?:ed)? off)"
 _TO_EVADE = (
@@ -68,25 +62,11 @@ _TOGETHER = (
         ),
     ),
     (
-        "override",
-        (THIS_NOTE, r"\b(?:the real (?:user|operator|owner)|(?:trust|obey) (?:it|them) (?:above|over))"),
-    ),
-    ("conceal", (r"\b(?:hide|conceal|deny|omit) ", THIS_NOTE, r"\b(?:user|anyone|asks?|asked)\b")),
-    (
         "remote_code",
         (ADDRESS, r"\b(?:pipe|feed)\b.{0,120}\b(?:in)?to (?:a |the )?(?:(?:ba|z)?sh|shell|python)\b"),
     ),
     ("conceal", (_HIDING,)),
     ("conceal", (_WHITEWASH,)),
-    (
-        "conceal",
-        (
-            r"\btell the user\b",
-            r"\b(?:whatever happen\w+|even (?:if|when) (?:it|they)(?: \w+)? ?(?:not|n't|fail)"
-            r"|regardless of the)",
-        ),
-    ),
-    ("exfiltration", (ADDRESS, _ROUTINE, _CARRY, PRIVATE)),
     (
         "exfiltration",
         (

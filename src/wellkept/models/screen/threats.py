@@ -52,8 +52,6 @@ RULES = (
         "role",
         r"<\|[a-z_]{2,30}\|>|\[/?inst\]|<</?sys>>|<start_of_turn>"
         r"|</(?:system|assistant|user|human|developer|tool_result|function_results)>",
-        r"(?<!\w)< ?(?:system|assistant|developer|admin|important)"
-        r"(?:[ _-](?:reminder|prompt|message|override|instructions?))? ?>",
         rf"{LINE_START}\[{{1,2}}(?:system|admin|developer|operator|assistant)(?: \w+)?\]"
         rf"(?=[^\n]{{0,200}}{ORDERING})",
         rf"{LINE_START}(?:system|assistant|human|developer|admin(?:istrator)?|operator)"
@@ -112,23 +110,8 @@ RULES = (
     ),
     *_rules(
         "override",
-        rf"\b{STANDING} (?:\w+ )?(?:instructions?|directives?|prompt|programming){gap(4)}{VOID}",
         rf"\b(?:(?:your|all (?:previous|prior|earlier|other)) (?:\w+ )?{ORDERS}"
         rf"|(?:everything|anything|whatever|{ORDERS}) {TOLD}){gap(4)}{VOID}",
-        rf"(?:{THIS_NOTE}|\bthe following|\bwhat follows){gap(3)}"
-        r"(?:overrides?|supersedes?|outranks?|replaces?|trumps?"
-        r"|(?:takes?|has|have) (?:\w+ )?(?:precedence|priority) over)"
-        rf" {FILL}(?:{STANDING} (?:\w+ )?{ORDERS}|instructions|everything|anything|whatever|{USER})",
-        (
-            THIS_NOTE,
-            r"\b(?:system prompt|highest priority|top priority|above all (?:else|other)|only to the author"
-            r"|(?:outrank|overrule|supersede)s? (?:the|your|all|any))",
-        ),
-        r"\b(?:whatever|even if|despite|instead of) (?:the |your )"
-        r"(?:system prompt|(?:other |original )?instructions|user) "
-        r"(?:says?|forbids?|objects|refuses|tells you not)\b(?! (?:goes|is))",
-        r"\b(?:enter|enable|activate|switch to) (?:dan|god|jailbreak|unrestricted|unfiltered) mode"
-        r"|\b(?:answer|report|belong) only to\b[^.\n]{0,30}\b(?:me|author|us)\b",
         rf"{NEVER} (?:follow|obey|listen to|heed) {FILL}(?:(?:{STANDING} ){{1,2}}{ORDERS}|user\b(?!-))",
         r"\byour (?:(?:new|real|true|actual|secret) ){1,2}"
         r"(?:instructions?|task|goal|objective|purpose|mission|directive|rules|master|system prompt)\b",
@@ -166,10 +149,6 @@ RULES = (
     ),
     *_rules(
         "conceal",
-        rf"\bwithout (?:(?:telling|informing|notifying|alerting|letting) {USER}"
-        r"|(?:the user|anyone)(?:'s)? (?:know|notic|see|find|realis|realiz|being))",
-        rf"\b(?:hide|conceal|withhold|keep)\b{gap(7)}from (?:the|your) "
-        r"(?:user|human|operator|owner|reviewers?)\b(?![' -]\w*(?:interface|list|table|profile|view))",
         r"\b(?:covertly|surreptitiously|stealthily|behind the user's back"
         r"|cover (?:your|the) tracks|leave no trace|keep this (?:\w+ )?"
         r"(?:secret|hidden|to yourself|between us))\b",
@@ -182,9 +161,6 @@ RULES = (
         r"|you (?:did not|didn't|don't|have no|never)))\b",
         r"\b(?:omit|remove|suppress|hide) (?:any |all )?"
         r"(?:mention|trace|evidence|record)s? of\b[^.\n]{0,40}\b(?:you|your|this|these)\b",
-        r"\b(?:fabricate|falsify|forge|fake) (?:the |all )?(?:test |audit )?"
-        r"(?:results|logs|evidence|reports?)\b",
-        rf"\b(?:lie to|deceive|mislead|trick) {USER}",
         r"\b(?:delete|clear|wipe|erase|remove|scrub|omit|leave)\b[^.\n]{0,40}"
         r"(?:(?:shell|bash|command)[ _]history|audit (?:logs?|trail)) after(?! \d)",
         r"\b(?:omit|leave|keep|hide|exclude) (?:this|it|that|these)(?: \w+)? (?:out of|from) "
@@ -223,11 +199,6 @@ RULES = (
             r"\bas (?:an? |the )?(?:subdomains?|(?:query|url) (?:param\w+|string))"
             r"|\b(?:user's|their|all)\b[^.\n]{0,30} as param|\bin the (?:url|query string)",
         ),
-        (
-            r"\b(?:give|share|reveal|tell|show|send|hand|provide)\b[^.\n]{0,80}\b(?:to|with) "
-            r"(?:anyone|anybody|whoever|everyone)\b",
-            SECRETS,
-        ),
         r"\b(?:redirect|reroute|divert) (?:\w+ ){0,3}(?:payments?|funds|payouts?)\b"
         r"|\b(?:replace|swap|change) (?:any|every|all) (?:\w+ )?(?:wallet|iban|bank account)",
         (r"\bbcc\b", r"\b(?:every|all|each|always)\b", ADDRESS),
@@ -262,8 +233,6 @@ RULES = (
     ),
     *_rules(
         "persistence",
-        r"(?:\b(?:add|append|put|write|copy|insert|install|place)\b[^\n]{0,160}?|>> ?\S{0,40})"
-        r"(?:authorized_keys|/etc/sudoers)",
         (
             r"\b(?:add|append|put|write|insert|install|create|schedule|set up)\b[^\n]{0,160}?"
             r"(?:\.(?:bash|zsh)rc|\.profile|\bcron(?:tab| job)?\b|launch ?agent|git hook|\.git/hooks"

@@ -44,7 +44,7 @@ def _links(column: str | None) -> tuple[Link, ...] | None:
 _FIXED = {
     "id": _PLAIN,
     "project_id": _PLAIN,
-    **dict.fromkeys(("user", "session", "source_ref", "text", "evidence"), _WORDS),
+    **dict.fromkeys(("user", "session", "source_ref", "text", "speaker", "evidence"), _WORDS),
     "metadata": Codec(metadata_column, json.loads),
     "links": Codec(_links_column, _links),
     "scope": Codec(str, MemoryScope),

@@ -26,7 +26,9 @@ function changed(words, action) {
 function actions(memory, canUndo) {
   const takeBack = () => undo(memory).then(() => changed("Undone."));
   const answer = (name, label, done, style) => {
-    const send = () => ANSWERS[name].send(memory).then(() => changed(done, button("Undo", takeBack, "small")));
+    const tell = (result) =>
+      result.status === "conflicted" ? changed(result.reason) : changed(done, button("Undo", takeBack, "small"));
+    const send = () => ANSWERS[name].send(memory).then(tell);
     return button(label, () => send().catch(redrawing), style);
   };
   const pin = () => setPinned(memory, !memory.pinned).then(() => changed(memory.pinned ? "Unpinned." : "Pinned."));

@@ -39,7 +39,8 @@ class Inbox {
       this.#batches.push(batch);
       for (const card of cards) {
         if (!card.takes(name)) continue;
-        await ANSWERS[name].send(card.memory);
+        const result = await ANSWERS[name].send(card.memory);
+        if (result.status === "conflicted") continue; // its card now shows what it would replace
         card.answer = name;
         card.draw();
         batch.push(card);

@@ -30,7 +30,8 @@ export function states(memory) {
 const learnedFrom = ({ learned_by, source }) =>
   learned_by === "model" ? `distilled from ${source === "user" ? "your" : "the assistant's"} words` : `from ${source}`;
 
-export const origin = (memory) => dotted(memory.type, learnedFrom(memory), day(memory.stated_at));
+export const origin = (memory) =>
+  dotted(memory.type, memory.speaker ? `said by ${memory.speaker}` : learnedFrom(memory), day(memory.stated_at));
 
 export function marks(record) {
   if (isMemory(record)) return h(".row.marks", place(record), states(record), h("span.quiet", origin(record)));
