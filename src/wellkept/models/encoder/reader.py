@@ -167,7 +167,9 @@ class Scores:
             chances = self._mentions[index]
             label = MENTIONS[chances.argmax()]
             if label == "none" and chances[1:-1].sum() >= NAMED:
-                label = MENTIONS[1 + chances[1:-1].argmax()]
+                # In doubt a word with a capital is somebody, whom an erasure of another must then spare.
+                has_capital = self._texts[0][self._words[index].start].isupper()
+                label = "who" if has_capital else MENTIONS[1 + chances[1:-1].argmax()]
             return "who" if label == "org" else label
 
         for sort, run in groupby(range(first, last), key=sort_of):
