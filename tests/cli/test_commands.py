@@ -2,6 +2,7 @@ import io
 import json
 import os
 import pty
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -42,6 +43,14 @@ def process(*arguments, **options):
 def test_the_tour_shows_the_product(cli):
     output = cli("demo")
     assert all(text in output for text in ("[REDACTED]", "accept", "confirm", "superseded", "Verified", "0 memories"))
+    next_session = output[output.index("The next session") : output.index("A secret is")]
+    assert "Use pnpm in this repo, because npm keeps breaking the lockfile." in next_session
+    assert "refused: The repo needs pnpm 9." in output and "pnpm 9" not in next_session and "is recorded" in output
+    assert re.findall(r"  m\w{15}  (.*)", output) == [
+        "Harbor Labs requires all reports in PDF.",
+        "I think Harbor Labs may prefer shorter emails.",
+        "Harbor Labs now requires all reports in DOCX.",
+    ]
 
 
 def test_every_reading_command_speaks_to_people_and_in_json(cli):

@@ -125,7 +125,7 @@ except wellkept.Unavailable as error:
     assert "teal" in output and "read-only" in output
 
 
-@pytest.mark.parametrize("version", range(1, VERSION + 1))
+@pytest.mark.parametrize("version", RELEASED_FORMATS)
 @pytest.mark.parametrize("locked", ["folder and files", "files"])
 def test_a_read_only_store_of_any_format_can_be_exported(version, locked):
     script = """
