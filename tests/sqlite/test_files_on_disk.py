@@ -13,9 +13,9 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from support import RELEASED_FORMATS
 
 import wellkept
-from wellkept.storage.migrations import VERSION
 
 WORDS_ONLY = '[embedder]\nmodel = "none"\n'
 
