@@ -56,3 +56,12 @@ def test_a_wrong_memory_lowers_only_its_own_projects_precision(mem):
         if other.list(status="invalidated"):
             other.forget(outcomes[0].memory.id)
     assert [event.action for event in mem.events(action=["invalidated", "erased"])] == ["invalidated", "erased"]
+
+
+def test_what_had_expired_replaces_no_newer_fact_unseen(mem, clock):
+    old = mem.remember("The logo is round.", type="semantic").memory
+    clock.advance(days=1200)
+    new = mem.remember("The logo is square.", type="semantic").memory
+    asked = mem.confirm(old.id)
+    assert (asked.status, asked.conflicts_with, mem.get(new.id).status) == ("conflicted", (new.id,), "current")
+    assert mem.confirm(old.id).status == "current" and open_texts(mem) == [old.text]

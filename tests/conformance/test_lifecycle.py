@@ -452,6 +452,8 @@ def test_reviving_a_expired_memory_supersedes_what_took_its_place(mem, clock):
     clock.advance(days=735)
     mem.remember("The default branch is develop.")
     mem.confirm(old.id)
+    assert texts(mem.list()) != [old.text]  # it is first shown as a conflict
+    mem.confirm(old.id)
     assert (texts(mem.list()), len(mem.versions(old.id))) == ([old.text], 3)
 
 

@@ -135,3 +135,17 @@ def test_what_a_message_asks_for_can_be_given_on_the_page(console):
     console.press("Read it again")
     expect(console.toast).to_contain_text("version 2")
     assert console.mem.read_file(console.mem.files(name="menu.txt")[0].id).decode() == "café crème"
+
+
+def test_an_old_guess_shows_what_it_would_replace(console):
+    work = console.mem.scoped(project="heron-gallery")
+    guess = work.remember("The logo is round.", source="inference").memory
+    newer = work.remember("The logo is square.").memory
+    assert (work.get(guess.id).status, newer.status) == ("pending", "current")
+    console.sign_in(f"memory/{guess.id}")
+    console.press("Confirm")
+    expect(console.main).to_contain_text(newer.text)
+    assert work.get(newer.id).status == "current"
+    console.press("Confirm")
+    expect(console.toast).to_contain_text("Confirmed.")
+    assert work.get(newer.id).status == "superseded"

@@ -80,7 +80,7 @@ def confirm(engine: Engine, scope: Scope, id: str, shown: Shown, *, keep_both: b
                 raise BadInput("That memory's own end date has passed. State it again with a new one.")
             if derived and not in_force(memory, ledger.now):
                 related = relations.load(ledger, memory)
-                if memory.status in WAITING and (unseen := _unseen_rivals(memory, related)):
+                if unseen := _unseen_rivals(memory, related):
                     return ledger.shown(_show_conflict(ledger, memory, unseen))
                 memory = _admit(engine, ledger, memory, derived, related)
             else:
@@ -101,7 +101,10 @@ def _show_conflict(ledger: Ledger, memory: Memory, rivals: Sequence[Memory]) -> 
     ledger.dispute(rivals, memory)
     ledger.audit("conflicted", memory.id)
     links = (*memory.conflicts_with, *(rival.id for rival in rivals))
-    return ledger.update(memory, status=Status.CONFLICTED, conflicts_with=links, reason=WOULD_REPLACE)
+    # One that had expired gets time to be answered.
+    return ledger.update(
+        memory, status=Status.CONFLICTED, conflicts_with=links, reason=WOULD_REPLACE, validated_at=ledger.now
+    )
 
 
 def _keep_both(engine: Engine, scope: Scope, id: str, shown: Shown) -> Memory:

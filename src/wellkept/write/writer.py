@@ -101,7 +101,8 @@ class MemoryWriter:
             return None
         ledger = self._ledger
         for twin in ledger.tx.memories.current_with_text([space_of(target)], incoming.text):
-            if twin.id != target.id and in_force(twin, ledger.now) and twin.session == target.session:
+            is_alike = (twin.session, twin.speaker) == (target.session, target.speaker)
+            if twin.id != target.id and in_force(twin, ledger.now) and is_alike:
                 ledger.drop(target, "It was corrected to what another memory says.")
                 ledger.audit("dropped", target.id, twin.id)
                 return ledger.update(twin, pinned=twin.pinned or target.pinned)
