@@ -52,6 +52,16 @@ def tasks(mem):
             ["01-31", "03-06"],
         ),
         (["logo due Jan 29, book due Feb 26", "the logo is now due 5 Feb, the book stays"], ["02-05", "02-26"]),
+        (["The audit is due October 25", "last year the audit was due in January"], ["10-25"]),
+        (["brochure due 20 Feb", "Tove says the brochure can come March 3 instead"], ["03-03"]),
+        (
+            ["emails due March 26, training on April 8", "move emails to April 2 and training to April 15"],
+            ["04-02", "04-15"],
+        ),
+        (["Invoices are due in 30 days."], []),
+        (["trail map due 12 March", "handed in the trail map"], []),
+        (["gotta renew their domain before Aug 20", "domain renewed"], []),
+        (["price list due May 14, waiver due May 21", "emailed the price list and the waiver to Tove"], []),
         (["mockups due Feb 10", "the mockups moved from Feb 10 to Jan 28"], ["01-28"]),
         (["mockups due Jan 30", "invoice due Feb 1", "the mockups slipped a week"], ["02-01", "02-06"]),
         (["mockups due Jan 30", "we moved it to Feb 19"], ["02-19"]),
@@ -90,6 +100,16 @@ def test_a_list_is_several_tasks_and_each_ends_by_itself(shop, say, said, left):
 def test_whatever_follows_such_a_label_is_a_task(shop, say, label):
     say(f"{label} back up the old site before touching DNS", "// TODO: handle the empty case")
     assert tasks(shop) == ["back up the old site before touching DNS"]
+
+
+def test_a_task_that_is_said_again_is_one_and_its_end_is_no_rule(shop, say):
+    say(
+        "todo: archive the raw photos, buy the font licence, book a photographer",
+        "still need to archive the raw photos",
+    )
+    assert len(tasks(shop)) == 3
+    say("archived the raw photos", "photographer's booked")
+    assert tasks(shop) == ["buy the font licence"] and {one.kind for one in shop.list()} <= {"fact"}
 
 
 def test_a_moved_deadline_still_says_what_is_due_and_keeps_its_history(shop, say):

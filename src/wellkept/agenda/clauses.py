@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from wellkept.models.agenda import DATE, Act, agenda_model
+from wellkept.models.agenda import DATE, Act, agenda_model, in_context, tokens
 from wellkept.models.wording import dates_in, edited
 from wellkept.text.dates import DateMention
 from wellkept.text.sentences import sentence_spans
@@ -36,8 +36,9 @@ def read_clause(text: str, at: datetime, start: int = 0) -> Clause:
     """The whole text as one clause. `at` is when it was said, in the user's time zone."""
     dates = dates_in(text, at, is_deadline=True)
     coming = [date for date in dates if date.last >= at]
-    named = [date for date in coming if not re.search(_FORMER, text[: date.start])] or coming
-    date = max(named, key=lambda date: date.last, default=None)
+    holding = [date for date in dates if not re.search(_FORMER, text[: date.start])] or coming
+    # With a date that is over, it tells of the past: "last year the audit was due in September".
+    date = max(holding, key=lambda date: date.last) if holding and all(one in coming for one in holding) else None
     return Clause(start, start + len(text), text, date, agenda_model().read(masked(text, dates)))
 
 
@@ -67,10 +68,16 @@ def parts_of(text: str) -> list[str]:
 
 
 def _are_one(before: Clause, clause: Clause) -> bool:
-    if clause.likeliest is Act.FRAGMENT:
+    if clause.likeliest is Act.FRAGMENT or (before.likeliest is Act.DONE and _only_names_things(clause.text)):
         return not (before.date and clause.date and len(clause.text) > clause.date.end - clause.date.start + FEW)
     # "The logo and the flyer are due on Friday"
     return before.likeliest is Act.FRAGMENT and not before.date and clause.likeliest is not Act.NOTED
+
+
+def _only_names_things(text: str) -> bool:
+    names_something = agenda_model().lexicon.names_something
+    first, *rest = in_context(tokens(text)) or [""]
+    return first == "the" and "to" in rest and all(word == "to" or names_something(word) for word in rest)
 
 
 def _pieces(text: str, start: int, end: int, at: datetime) -> Iterator[tuple[int, int]]:

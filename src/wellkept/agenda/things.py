@@ -39,10 +39,13 @@ def thing_in(text: str, at: datetime, *, has_verb: bool = False) -> Thing:
     words = in_context(tokens(masked(text, find_dates(text, at)).replace("'s ", " ")))
     verb = next((word for word in words if word in lexicon.verbs or lexicon.names_something(word)), None)
     is_verb = verb in lexicon.verbs or (has_verb and verb and _takes_an_object(words, verb))
+    is_verb = is_verb and any(lexicon.names_something(word) for word in words if word != verb)  # not "book due DATE"
+    last = words[-1] if len(words) > 1 and has_verb else ""
+    participle = last if last.endswith("ed") or lexicon.verbs.get(last) == "PAST" else None  # "domain renewed"
     runs: list[list[str]] = [[]]
     gaps: list[set[str]] = [set()]  # the words before each run
     for word in words:
-        if lexicon.names_something(word) and not (is_verb and word == verb):
+        if lexicon.names_something(word) and not (is_verb and word == verb) and word != participle:
             runs[-1].append(stem(word.removeprefix("the ")))
         elif runs[-1]:
             runs, gaps = [*runs, []], [*gaps, {word}]

@@ -59,7 +59,8 @@ class Lexicon:
 
     def features(self, clause: str) -> set[str]:
         seen = ["^"]
-        for word in map(self._as_seen, in_context(tokens(clause))):
+        for word in in_context(tokens(clause)):
+            word = self._as_seen(word, follows_a_thing=seen[-1] == "X")
             seen += [] if word == seen[-1] == "X" else [word]
         seen.append("$")
         runs = {" ".join(seen[start : start + length]) for length in (1, 2, 3) for start in range(len(seen))}
@@ -70,12 +71,13 @@ class Lexicon:
         bare = word.removeprefix("the ")
         return bare[0].isalnum() and bare != DATE and not is_stop_word(bare) and word not in self.frame
 
-    def _as_seen(self, word: str) -> str:
+    def _as_seen(self, word: str, *, follows_a_thing: bool) -> str:
         if word in self.verbs and word not in self.frame:
             return self.verbs[word]
         if word in self.known:
             return word.removeprefix("the ")
-        is_past = word.endswith("ed") or (is_irregular_form(word) and not word.endswith("s"))
+        # The irregular forms include nouns, such as "licence".
+        is_past = word.endswith("ed") or (is_irregular_form(word) and not (follows_a_thing or word.endswith("s")))
         return "PAST" if is_past and " " not in word else "X"
 
 

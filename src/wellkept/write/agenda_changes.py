@@ -6,7 +6,7 @@ from dataclasses import replace
 from wellkept.agenda.clauses import parts_of, read_clause
 from wellkept.agenda.listing import open_items
 from wellkept.agenda.things import Thing, best_fit, thing_in, thing_of
-from wellkept.core.kinds import Change, Decision, Source, Status
+from wellkept.core.kinds import Change, Decision, Kind, Source, Status
 from wellkept.core.lifetime import is_deadline
 from wellkept.core.records import Memory
 from wellkept.core.results import Outcome
@@ -57,6 +57,7 @@ def moved(engine: Engine, ledger: Ledger, incoming: Memory) -> tuple[Memory, Rel
     """The deadline that `incoming` moves, and `incoming` in that one's words, which say what is due."""
     items = open_items(ledger.tx, ledger.spaces, ledger.now)
     deadlines = [item for item in items if is_deadline(item) and item.scope is incoming.scope]
+    deadlines = [item for item in deadlines if set(item.supports).isdisjoint(incoming.supports)]
     if (old := moved_by(thing_of(incoming), deadlines)) is None:
         return None
     standing = replace(old, status=Status.CURRENT)  # a missed one may be in the archive
@@ -70,7 +71,15 @@ def moved(engine: Engine, ledger: Ledger, incoming: Memory) -> tuple[Memory, Rel
         text = engine.fields.scrub(wording.edited(text, {former[0].start: (former[0].end, words)}))
         if not date.relative or date.unit == "day":
             incoming = replace(incoming, text=text, links=engine.fields.links(old.links or (), text))
-    return incoming, Related(standing, MAY_MOVE if _has_several_dates(old) else MOVED)
+    return None if _has_several_dates(old) else (incoming, Related(standing, MOVED))
+
+
+def restated(ledger: Ledger, task: Memory) -> list[Related]:
+    """The same task, in whichever session it was noted."""
+    new = thing_of(task)
+    others = (item for item in open_items(ledger.tx, ledger.spaces, ledger.now) if item.kind is Kind.TODO)
+    same = (one for one in others if (old := thing_of(one)).words == new.words and old.verb == new.verb)
+    return [Related(one, SAME) for one in same if new.words and one.scope is task.scope][:1]
 
 
 def _has_several_dates(memory: Memory) -> bool:
@@ -83,7 +92,7 @@ def as_deadlines_allow(new: Incoming, other: Memory, judged: Comparison) -> Comp
     """The relater sees little but two dates, and so takes one deadline for a change of another."""
     memory = new.memory
     if judged.relation is Relation.REPLACES and is_deadline(memory) and _has_several_dates(other):
-        return MAY_MOVE
+        return COMPATIBLE
     if not is_deadline(other):
         return judged
     if not is_deadline(memory):
@@ -98,5 +107,4 @@ def as_deadlines_allow(new: Incoming, other: Memory, judged: Comparison) -> Comp
         return COMPATIBLE
     if is_the_same_thing:
         return MAY_MOVE if judged.relation is Relation.SAME else judged
-    # Two whole statements about two things are two deadlines.
-    return MAY_MOVE if new.announces_change and not news.head.isdisjoint(old.words) else COMPATIBLE
+    return COMPATIBLE  # both stay in use, since a disputing date would be hidden once the other had passed

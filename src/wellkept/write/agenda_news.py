@@ -8,8 +8,8 @@ from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from wellkept.agenda.clauses import Clause, clauses_in, read_clause
-from wellkept.agenda.things import thing_in
+from wellkept.agenda.clauses import Clause, clauses_in, parts_of, read_clause
+from wellkept.agenda.things import thing_in, thing_of
 from wellkept.core.kinds import Kind, MemoryType
 from wellkept.core.lifetime import is_deadline
 from wellkept.core.records import Memory
@@ -18,13 +18,14 @@ from wellkept.models.agenda import Act
 from wellkept.models.guards import quoted_spans
 from wellkept.models.protocol import Candidate, Stance
 from wellkept.text.dates import find_duration
+from wellkept.text.terms import is_stop_word, terms, words
 from wellkept.write.agenda_changes import moved_by
 
 LONGEST = 600  # characters; a longer text is a brief or a paste, and is left to the reader
-CONFIDENCE, DEADLINE_IMPORTANCE, TASK_IMPORTANCE = 0.9, 0.85, 0.55
+CONFIDENCE, DEADLINE_IMPORTANCE, TASK_IMPORTANCE, EVENT_IMPORTANCE = 0.9, 0.85, 0.55, 0.3
 PLAINLY_NOTED = 0.9  # a request taken for a task would be listed for months
 LISTED_WORDS = 6  # with no more, a clause in a list of dates can be little but a thing and its date
-_LABEL = r"([^:\n]{1,40}?)(?::| [-–—])\s+"  # "todo: " or "Acme: "
+_LABEL = r"([^:\n\"]{1,40}?)(?::| [-–—])\s+"  # "todo: " or "Acme: "
 _ENDINGS = (Act.DONE, Act.DID)
 
 
@@ -50,7 +51,11 @@ def with_agenda_news(text: str, candidates: Sequence[Candidate], setting: Settin
                 endings.append(plain._replace(stance=Stance.FINISHED, act=act))
         elif act and not any(one.act or one.stance is Stance.HEDGED for one in covering):
             missed += [news] if (news := _as_news(plain, clause, act, setting, [*found, *missed])).act else []
-            found = [one for one in found if not (news.act and one.evidence in clause.text)]
+    if covered := set(terms(" ".join(news.evidence for news in missed))):
+        found = [one for one in found if one.act or not covered.issuperset(terms(one.evidence))]
+    for ending in (ending for ending in endings if _ends_something(ending, setting)):
+        # The reader may take such news for a rule or a decision.
+        found = [_as_an_event(one) if not one.act and _overlaps(ending, one) else one for one in found]
     return [*(endings if endings and (setting.may_be_open or setting.open_items()) else ()), *found, *missed]
 
 
@@ -64,7 +69,7 @@ def _cut(candidate: Candidate, setting: Setting) -> list[Candidate]:
     news = [(clause, act) for clause, act in acts if act and act not in _ENDINGS]
     if not news:
         if any(act for _, act in acts) and (is_task or candidate.kind is Kind.DEADLINE):  # finished work
-            return [candidate._replace(type=MemoryType.EPISODIC, kind=Kind.FACT, deadline=None)]
+            return [_as_an_event(candidate)]
         if candidate.kind is Kind.DEADLINE:
             return [candidate._replace(act=Act.DUE)]
         return [candidate._replace(kind=Kind.TODO) if is_task else candidate]
@@ -76,13 +81,23 @@ def _cut(candidate: Candidate, setting: Setting) -> list[Candidate]:
     pieces: list[Candidate] = []
     for (clause, act), end in zip(news, [*starts[1:], len(text)], strict=True):
         last = max(other.end for other, _ in acts if other.start < end)
-        words = text[:last] if clause.start == starts[0] else lead + text[clause.start : last]
-        subjects = tuple(subject for subject in candidate.subjects if subject.name in words)
+        said = text[:last] if clause.start == starts[0] else lead + text[clause.start : last]
+        subjects = tuple(subject for subject in candidate.subjects if subject.name in said)
         evidence = text[clause.start : last] if text == candidate.evidence else candidate.evidence
         piece = candidate._replace(evidence=evidence, subjects=subjects)
-        piece = piece._replace(text=words, kind=Kind.FACT, deadline=None)
-        pieces.append(_as_news(piece, read_clause(words, setting.at), act, setting, pieces))
+        piece = piece._replace(text=said, kind=Kind.FACT, deadline=None)
+        pieces.append(_as_news(piece, read_clause(said, setting.at), act, setting, pieces))
     return pieces
+
+
+def _as_an_event(candidate: Candidate) -> Candidate:
+    return candidate._replace(type=MemoryType.EPISODIC, kind=Kind.FACT, deadline=None, importance=EVENT_IMPORTANCE)
+
+
+def _overlaps(ending: Candidate, other: Candidate) -> bool:
+    return other.evidence in ending.text or (
+        ending.text in other.evidence and 3 * len(ending.text) > len(other.evidence)
+    )
 
 
 def _lead(text: str, first: Clause, act: Act, at: datetime) -> str:
@@ -108,13 +123,18 @@ def _acts(
         is_a_bullet = text[: clauses[0].start].rpartition("\n")[2].strip() != "" and "\n" in text[: clauses[0].start]
         first = next((clause for clause in clauses if clause.end > label_end), None)
         lists_dates = is_among_deadlines and sum(bool(clause.date) for clause in clauses) > 1
+        before = None
         for clause in clauses:
             is_in_a_list |= _is_noted(clause)
             act = None if clause.end <= label_end else _act(clause, is_among_deadlines, is_in_a_list)
             if clause is first and (is_labelled or (is_listing and is_a_bullet)):
                 act = Act.DUE if clause.date else Act.NOTED
+            elif act is None and is_labelled and clause.end > label_end and not _opens_with_a_small_word(clause):
+                act = Act.NOTED
             elif lists_dates and clause.date and len(clause.text.split()) <= LISTED_WORDS:
-                act = act or Act.DUE
+                # "Move the emails to April 2, and the training to April 15"
+                act = Act.MOVED if before is Act.MOVED and " to " in clause.text else act or Act.DUE
+            before = act
             acts.append((clause, act))
     return acts
 
@@ -123,6 +143,15 @@ def _tasks_label(text: str, at: datetime) -> str:
     """The "todo: " that the text opens with, whatever follows it."""
     label = re.match(_LABEL, f"{text} ")
     return label[0] if label and _is_noted(read_clause(f"{label[1]}: check the plot", at)) else ""
+
+
+def _opens_with_a_small_word(clause: Clause) -> bool:
+    return all(map(is_stop_word, words(clause.text)[:1]))
+
+
+def _ends_something(ending: Candidate, setting: Setting) -> bool:
+    things = [thing_in(part, setting.at, has_verb=ending.act is Act.DID) for part in parts_of(ending.text)]
+    return any(thing_of(item).is_meant_by(thing) for item in setting.open_items() for thing in things)
 
 
 def _is_noted(clause: Clause) -> bool:
@@ -160,10 +189,12 @@ def _as_news(
             return candidate
         span, start = duration
         day = (counted_from + (span if act is Act.LATER else -span)).astimezone(at.tzinfo)
-        words = f"{text.rstrip('.')} to" if moved else f"{text[:start].rstrip()}:"
-        clause = read_clause(f"{words} {day:%Y-%m-%d}", at - timedelta(days=1))
+        lead = f"{text.rstrip('.')} to" if moved else f"{text[:start].rstrip()}:"
+        clause = read_clause(f"{lead} {day:%Y-%m-%d}", at - timedelta(days=1))
         act = Act.MOVED if moved else Act.DUE
-    if clause.date is None:
+    # "Invoices are due in 30 days" is a term of business, unless the reader takes it for a date.
+    is_a_term = clause.date and clause.text[clause.date.start :].lower().startswith("in ") and " are " in clause.text
+    if clause.date is None or (is_a_term and candidate.kind is not Kind.DEADLINE):
         return candidate
     return news._replace(
         text=wording.fix_dates(clause.text, [clause.date], happens_once=True),

@@ -5,7 +5,7 @@ from dataclasses import replace
 from wellkept.access.authorization import visible_memory
 from wellkept.access.projects import ownership_note
 from wellkept.core import limits
-from wellkept.core.kinds import Change, Decision, MemoryScope, Sensitivity, Source, Status
+from wellkept.core.kinds import Change, Decision, Kind, MemoryScope, Sensitivity, Source, Status
 from wellkept.core.lifetime import WAITING, in_force, is_deadline, is_lapsing
 from wellkept.core.records import Memory
 from wellkept.core.results import Outcome
@@ -15,7 +15,7 @@ from wellkept.ledger import Ledger
 from wellkept.models.protocol import Comparison, Relation
 from wellkept.storage.tables.records import Derived
 from wellkept.text.terms import terms
-from wellkept.write.agenda_changes import finish, moved
+from wellkept.write.agenda_changes import finish, moved, restated
 from wellkept.write.drafts import Draft
 from wellkept.write.gate import CONFIDED, ENDING, RETRACTION, UNSAFE
 from wellkept.write.inherit import inherit, inherit_privacy
@@ -53,6 +53,8 @@ class MemoryWriter:
         if not related and is_a_move and (move := moved(self._engine, ledger, incoming)):
             incoming, related = move[0], [move[1]]
             derived = self._engine.derive([incoming.attributed], embed=False)[0]  # no model runs under the lock
+        if not related and incoming.kind is Kind.TODO:
+            related = restated(ledger, incoming)
         related = related or self._relations.load(ledger, incoming)
         if verdict.code in (UNSAFE, CONFIDED):  # agents are given what disputes a memory
             related = [neighbour for neighbour in related if neighbour.memory.text == draft.memory.text]
