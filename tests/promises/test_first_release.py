@@ -98,7 +98,7 @@ def test_doctor_names_the_agents_that_lack_the_new_hooks_until_setup_is_run_agai
     for name in variables.needed(Config()):
         monkeypatch.delenv(name, raising=False)
     assert check().ok and check().detail.startswith("wired")
-    assert (f"run `wellkept setup {agent}` again" in check().detail) == (agent != "gemini"), "Gemini CLI has no new one"
+    assert f"run `wellkept setup {agent}` again" in check().detail
     for change in wiring.plan(agent, ["wellkept", "hook", agent], ["wellkept", "mcp"]):
         change.apply()
     assert check().detail == "wired; its hook has not run here"

@@ -7,6 +7,7 @@ import sys
 from datetime import UTC, datetime
 from pathlib import Path
 
+import numpy as np
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.neural_network import MLPClassifier
 
@@ -17,7 +18,7 @@ from wellkept.text.sentences import sentences
 
 HERE = Path(__file__).parent
 EACH, EACH_OTHER = 900, 400  # clauses from a pattern
-HIDDEN, AT_RANDOM = 32, 25_000
+HIDDEN, EPOCHS, AT_RANDOM = 32, 10, 25_000
 LONGEST_TASK = 7  # words; a shorter clause of a prompt may well be an `action` or a `fragment`
 UNKNOWN = 0.12  # the share of clauses that gain a strange word, a familiar one, an opener or a closer
 FRAMING = ("due", "moved", "later", "earlier", "done", "did", "noted", "dated")  # their words name no thing
@@ -86,18 +87,23 @@ def real_clauses(folder):
 
 
 def fit(examples, lexicon):
-    vectorizer = DictVectorizer()
+    vectorizer, order = DictVectorizer(), np.random.default_rng(0)
     features = vectorizer.fit_transform(dict.fromkeys(lexicon.features(text), 1) for _, text in examples)
     kept = (features.sum(axis=0).A1 >= 45).nonzero()[0]
-    model = MLPClassifier((HIDDEN,), alpha=0.02, batch_size=512, learning_rate_init=0.004, max_iter=10, random_state=0)
-    model.fit(features[:, kept], [label for label, _ in examples])
+    model = MLPClassifier((HIDDEN,), alpha=0.02, batch_size=512, learning_rate_init=0.004, random_state=0)
+    features, labels, states = features[:, kept], np.array([label for label, _ in examples]), []
+    for rows in (part for _ in range(EPOCHS) for part in np.array_split(order.permutation(len(labels)), 10)):
+        model.partial_fit(features[rows], labels[rows], classes=sorted(map(str, Act)))
+        states.append([layer.copy() for layer in (*model.coefs_, *model.intercepts_)])
+    # Any one step's weights sway a short clause by chance, so those of the later steps are averaged.
+    first, second, first_bias, second_bias = (np.mean(layer, axis=0) for layer in zip(*states[-40:], strict=True))
     names = [*vectorizer.get_feature_names_out()[kept], ""]
     weights = {
         name: " ".join(str(round(weight * SCALE)) for weight in row)
-        for name, row in zip(names, [*model.coefs_[0], model.intercepts_[0]], strict=True)
+        for name, row in zip(names, [*first, first_bias], strict=True)
         if abs(row).max() * SCALE >= 1.5
     }
-    outputs = zip(model.classes_, model.coefs_[1].T.round(3).tolist(), model.intercepts_[1].round(3), strict=True)
+    outputs = zip(model.classes_, second.T.round(3).tolist(), second_bias.round(3), strict=True)
     acts = {label: [bias, *row] for label, row, bias in outputs}
     fitted = {"lexicon": lexicon.as_lists(), "features": weights, "acts": acts}
     WEIGHTS.write_text(json.dumps(fitted, separators=(",", ":")) + "\n", encoding="utf-8")
