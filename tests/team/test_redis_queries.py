@@ -23,6 +23,7 @@ def test_no_query_forgets_redis(team_store, clock, tmp_path, monkeypatch):
         )
     first = mem.list()[0]
     mem.correct(first.id, "The kiln is navy.")
+    mem.remember("The audit is due on 5 January 2090.", type="working")
     everything = mem.list(status=None)
     spaces = sorted({space_of(memory) for memory in everything})
     late = clock.now + timedelta(days=9999)
@@ -41,6 +42,8 @@ def test_no_query_forgets_redis(team_store, clock, tmp_path, monkeypatch):
         "stale_days": dict.fromkeys(MemoryType, 0),
         "embedder": 1,
         "limit": 5,
+        "text": "The kiln is navy.",
+        "longest": 1000,
     }
 
     def answers(table):

@@ -175,4 +175,5 @@ def _mend_links(ledger: Ledger, ids: Sequence[str]) -> None:
         if not standing:
             ledger.save_state([replace(challenger, status=Status.PENDING, conflicts_with=())])
     for memory in (memory for memory in ledger.load(ids) if memory.disputed):
-        ledger.save_state([replace(memory, conflicts_with=tuple(one.id for one in ledger.challengers(memory)))])
+        waiting = {challenger.id for challenger in ledger.challengers(memory)}
+        ledger.save_state([replace(memory, conflicts_with=tuple(filter(waiting.__contains__, memory.conflicts_with)))])

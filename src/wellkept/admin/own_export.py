@@ -241,7 +241,9 @@ class _Loader:
         new = [record for result in results for record in result.stored]
         statuses = [record.status for record in new if isinstance(record, Memory)]
         if not self._everyones:
-            changed = converge.take_changes(self._engine, self._scope, adopted, dry_run=self._dry_run)
+            added = {record.id for record in new}
+            known = [record for record in adopted if record.id not in added]
+            changed = converge.take_changes(self._engine, self._scope, known, dry_run=self._dry_run) if known else []
             self._exported.update(record.id for record in adopted if isinstance(record, Memory))
             self._arrived += (one for one in (*new, *changed) if isinstance(one, Memory) and one.status in OPEN)
             self.report.updated += len(changed)

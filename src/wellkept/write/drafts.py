@@ -211,8 +211,8 @@ def _layer(scope: Scope, candidate: Candidate, origin: Origin) -> MemoryScope:
     # In a client's notes, "I" may be the client.
     if not candidate.personal or candidate.type in TEMPORARY or origin.source is Source.IMPORT:
         return MemoryScope.PROJECT
-    return MemoryScope.PROJECT if names_in(candidate.text, _named_projects(scope)) else MemoryScope.PERSONAL
+    return MemoryScope.PROJECT if names_in(candidate.text, named_projects(scope)) else MemoryScope.PERSONAL
 
 
-def _named_projects(scope: Scope) -> list[str]:
+def named_projects(scope: Scope) -> list[str]:
     return [project.name for project in (scope.project, *scope.projects) if project and project.named]

@@ -1,8 +1,10 @@
 """A handle on a server: the same methods, over HTTP."""
 
 import json
+import logging
 import os
 from collections.abc import Callable, Iterable, Mapping
+from contextvars import ContextVar
 from datetime import timedelta
 from typing import IO, TYPE_CHECKING, Any
 from urllib.parse import quote, urlencode
@@ -42,6 +44,12 @@ def remote(url: str, clock: Clock | None, run_options: RunOptions, llm: Language
     return RemoteHandle(_Server(url, run_options.reply_timeout), {}, llm)
 
 
+# urllib3 logs each URL, and ours hold people's words before the server has scrubbed them.
+_is_sending = ContextVar("is_sending", default=False)
+for _name in ("urllib3.connectionpool", "urllib3.connection"):
+    logging.getLogger(_name).addFilter(lambda record: not _is_sending.get())
+
+
 class _Server:
     """Connections to one server, kept open between calls."""
 
@@ -65,11 +73,14 @@ class _Server:
             (self._url.path or "").rstrip("/") + target,
             {"Authorization": f"Bearer {self._token}", **headers},
         )
+        sending = _is_sending.set(True)
         try:
             reply = self._pool.urlopen(method, path, body, authorized, retries=False, redirect=False)
         except urllib3.exceptions.HTTPError as error:
             where = f"{self._pool.host}:{self._pool.port}"
             raise Unavailable(f"The server at {where} does not answer ({type(error).__name__}).") from None
+        finally:
+            _is_sending.reset(sending)
         if reply.status < 300:
             return reply.data
         try:
