@@ -37,6 +37,24 @@ def talk(mem, *turns):
     return [mem.observe(text, role=("user", "assistant")[number % 2]) for number, text in enumerate(turns)]
 
 
+def test_a_mark_does_not_creep_through_the_rest_of_a_session(then):
+    on_from_it = (
+        "Before the Quillon note goes out, the tokenizer benchmark in the nightly pipeline needs a new baseline."
+    )
+    talk(
+        then,
+        SECRET,
+        DRAFT,
+        ASKED,
+        ANSWER,
+        on_from_it,
+        "Done.",
+        "Why is the tokenizer benchmark slower on nightly builds?",
+    )
+    marks = [message.mark for message in then.history(role="user")]
+    assert marks[2:] == ["withheld", "ordinary"]
+
+
 def test_erasing_a_memory_does_not_free_the_reply_that_repeats_it(then, told):
     said, _ = talk(then, "I have type 1 diabetes.", "Understood, with diabetes you will want regular meals planned.")
     assert "diabetes" not in told()

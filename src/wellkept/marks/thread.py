@@ -29,6 +29,7 @@ class Thread:
         self._ordinary: list[str] = []  # prompts; what they have said openly gives nothing away
         self._open: set[str] = set()
         self._prompt = Mark.ORDINARY  # the mark of the last prompt that was stored
+        self._prompt_opened = False  # a confidential matter
         self._stated: defaultdict[str, list[str]] = defaultdict(list)  # by a prompt's id, its sensitive statements
         space = space_of(first)
         has_marks = tx.messages.has_marks(space, first.session, CONFIDENTIAL)
@@ -68,13 +69,18 @@ class Thread:
         return strictest(before.mark if follows else Mark.ORDINARY, self.repeated_in(prompt))
 
     def _note(self, message: Message, mark: Mark) -> None:
-        """A reply's words count only where its prompt does not hold the matter, or the matter would grow for ever."""
-        is_prompt = message.role is Role.USER
-        if is_prompt:
-            self._prompt = mark
+        """Only what opens a matter, and its first follow-up, add words to it, or one mark would take a session."""
+        if message.role is Role.USER:
+            follows = mark in CONFIDENTIAL and mark is self._prompt and leans_on_the_turn_before(message.text)
+            opens = mark in CONFIDENTIAL and not follows and self.repeated_in(message.text) is not mark
+            adds = opens or (follows and self._prompt_opened)
+            self._prompt, self._prompt_opened = mark, opens
             self._ordinary += [message.text] if mark is Mark.ORDINARY else []
-        if mark in CONFIDENTIAL and (is_prompt or (message.role is Role.ASSISTANT and mark is not self._prompt)):
-            stated = self._stated[message.id] if mark is Mark.SENSITIVE else []
+        else:
+            is_news = mark in CONFIDENTIAL and message.role is Role.ASSISTANT and mark is not self._prompt
+            adds = is_news and self.repeated_in(message.text) is not mark
+        stated = self._stated[message.id] if mark is Mark.SENSITIVE else []
+        if adds or stated:
             self._matters[mark].update(_stems("\n".join(stated) or message.text))
 
 
