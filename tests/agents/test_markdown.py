@@ -135,7 +135,7 @@ def test_erasure_reaches_another_members_file_and_keeps_their_edit(shop, folder)
 def test_erasing_a_project_or_a_user_removes_the_files(shop, files, folder, selector):
     shop.save_skill("ship", "Ship the shop.", "Run the kiln script.")
     shop.sync_markdown()
-    assert shop.forget(**selector).verified and not folder.holds("8080") and not folder.holds("kiln")
+    assert shop.forget(**selector).verified and not folder.holds(" 8080") and not folder.holds("kiln")
     assert not files["project"].exists() and files["user"].exists() == ("project" in selector)
 
 

@@ -229,6 +229,14 @@ def test_what_a_model_wrote_gives_way_to_the_users_later_words(mem, answered):
     assert texts(mem) == [new] and [one.text for one in mem.versions(first.outcomes[0].memory.id)] == [old, new]
 
 
+def test_a_sessions_task_can_be_reworded_from_outside_it(store, clock, mem, model):
+    (task,) = (outcome.memory for outcome in mem.observe("todo: renew the domain").outcomes)
+    better = {"text": "Renew the domain later.", "kind": "todo", "quotes": ["renew the domain"], "replaces": task.id}
+    model.answer = {"memories": [better]}
+    (result,) = store.open(clock=clock, llm=model, project="app").distill("one")
+    assert result.error is None and [item.text for item in mem.agenda()] == [better["text"]]
+
+
 def test_the_users_own_change_replaces_an_older_memory_in_any_language(mem, answered):
     old = mem.remember("Die Rechnungen gehen immer als PDF an die Buchhaltung.").memory
     new = "Die Rechnungen gehen ab jetzt immer als PDF und XML an die Buchhaltung."

@@ -144,7 +144,7 @@ class Checker:
         del self._drafts[draft.id], self._notes[draft.id]
         is_personal = statement.everywhere or self._scope.project is None
         is_alike = statement.source is Source.USER and is_personal == (draft.scope is MemoryScope.PERSONAL)
-        if draft.status is Status.CURRENT and is_alike:
+        if draft.status is Status.CURRENT and is_alike and self._scope.sees(draft):
             return statement._replace(replaces=draft.id, at=max(statement.at, draft.restated_at))
         self._drop[draft.id] = draft
         return statement._replace(is_doubtful=draft.status is Status.PENDING and draft.confidence <= DOUBTFUL)
@@ -160,7 +160,8 @@ class Checker:
         is_related = support.share_a_name(older.text, statement.text) or support.is_about(
             self._engine, self._scope, statement.text, [older.text]
         )
-        if older.type is MemoryType.TASK and statement.type is not MemoryType.TASK:
+        # A task of another session can be ended, but is given no new version.
+        if older.type is MemoryType.TASK and (statement.type is not MemoryType.TASK or not self._scope.sees(older)):
             if is_related and (is_the_agents or statement.source is Source.USER):
                 self._done.append(self._notes.pop(older.id))
             return statement
